@@ -9,6 +9,8 @@ import * as z from 'zod';
 export interface Site {
   store: Store;
   adminToken: string;
+  /** The data folder, which the commands that a page prints must name. */
+  dataDir?: string;
   /** Reading needs the admin token too. */
   privateReads?: boolean;
   /** The names, beside addresses and localhost, that the site answers to. With none given, it answers to all. */
@@ -19,7 +21,13 @@ export interface Site {
 }
 
 export interface SiteEnv {
-  Variables: { site: Site; store: Store; admin: boolean };
+  Variables: {
+    site: Site;
+    store: Store;
+    admin: boolean;
+    /** The whole site, through which a refused form asks for the page that it stood on. */
+    app: Routes;
+  };
 }
 export type SiteContext = Context<SiteEnv>;
 export type Routes = OpenAPIHono<SiteEnv>;
