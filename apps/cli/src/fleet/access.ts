@@ -5,8 +5,9 @@ import { listHostStatuses, setRetired } from '@tare/store';
 import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
 import { printJson, printLine, printNote } from '../output.ts';
-import { isLoopback } from './banner.ts';
+import { isLoopback } from './addresses.ts';
 import { withExistingStore } from './existing-store.ts';
+import { commandLine, shellWord } from './invocation.ts';
 
 const NOT_RUNNING = 'No coordinator is running on this folder: the broker learns of it when one starts.';
 
@@ -22,10 +23,12 @@ export async function enrollAgent(name: string, command: Command): Promise<void>
     printJson({ name, joinFile: enrolment.outFile, urls });
   } else {
     printLine(`Enrolled ${name}, to connect to ${urls.join(', ')}. ${out} holds its secret.`);
-    printLine(`Copy that file to the machine, and run there: tare agent --join ${basename(out)}`);
+    printLine(`Copy that file to the machine, and run there: tare agent --join ${shellWord(basename(out))}`);
   }
-  if (isRetired)
-    printNote(`${name} is retired, so its cards count for nothing until: tare retire --host ${name} --undo`);
+  if (isRetired) {
+    const undo = commandLine(dataDir, `retire --host ${name} --undo`);
+    printNote(`${name} is retired, so its cards count for nothing until: ${undo}`);
+  }
   if (urls.every(isLoopback)) {
     printNote(
       'Only this machine can reach that address. For another, start Tare with --nats-host 0.0.0.0, ' +
@@ -47,7 +50,8 @@ export async function revokeAgent(name: string, command: Command): Promise<void>
     printJson({ name, revoked: true, retired });
   } else {
     printLine(`Revoked ${retired ? 'and retired ' : ''}${name}. Its reports stay in the store.`);
-    if (!retired) printLine(`Its cards still count in the totals. If it is gone for good: tare retire --host ${name}`);
+    const retire = commandLine(dataDir, `retire --host ${name}`);
+    if (!retired) printLine(`Its cards still count in the totals. If it is gone for good: ${retire}`);
   }
   if (!applied) printNote(NOT_RUNNING);
 }

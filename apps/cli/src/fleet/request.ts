@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
 import { printJson, printLine } from '../output.ts';
 import { withExistingStore } from './existing-store.ts';
+import { commandLine } from './invocation.ts';
 
 export async function request(typedNames: string[], command: Command): Promise<void> {
   const { dataDir, json } = globalOptions(command);
@@ -25,6 +26,7 @@ export async function request(typedNames: string[], command: Command): Promise<v
       for (const name of names) requestProbe(store, name, only);
     }),
   );
+  const hosts = commandLine(dataDir, 'hosts');
   if (json) printJson({ requested: names });
-  else printLine(`Asked ${names.join(', ')} to measure each card once it is idle. \`tare hosts\` shows the progress.`);
+  else printLine(`Asked ${names.join(', ')} to measure each card once it is idle. \`${hosts}\` shows the progress.`);
 }

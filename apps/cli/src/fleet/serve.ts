@@ -11,10 +11,12 @@ import {
 } from '@tare/coordinator';
 import { OperationError } from '@tare/schema';
 import { lockDataDir, openStore, type Store } from '@tare/store';
+import type { Broker } from '@tare/web';
 import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
 import { readAgentSettings } from './agent-settings.ts';
 import { printBanner } from './banner.ts';
+import { describeBroker, describeInstallation } from './installation.ts';
 import { HOW_TO_GET_NATS, readNatsSettings } from './nats-settings.ts';
 import type { CoordinatorFlags, SiteFlags } from './server-options.ts';
 import { createLog, exitDespiteDials, shutdownSignal } from './service.ts';
@@ -60,7 +62,7 @@ class Service {
     return store;
   }
 
-  async startSite(store: Store): Promise<{ url: string; adminTokenFile: string }> {
+  async startSite(store: Store, broker: Broker): Promise<{ url: string; adminTokenFile: string }> {
     const { host, port, private: privateReads, allowHost: allowedHosts } = this.command.opts<SiteFlags>();
     const { dataDir, log } = this;
     const { startSite } = await import('@tare/web');
@@ -71,6 +73,7 @@ class Service {
       privateReads,
       allowedHosts,
       adminToken: adminToken(dataDir),
+      installation: describeInstallation(dataDir, port, broker),
       log,
     });
     this.stops.push(() => site.close());
@@ -102,7 +105,7 @@ export function up(command: Command): Promise<void> {
     await import('@tare/web');
     const { urls, localAgent } = await service.startCoordinator({ store, nats, withLocalAgent: flags.agent });
     // The site comes last: a script that has seen /healthz answer may enroll at once.
-    const site = await service.startSite(store);
+    const site = await service.startSite(store, describeBroker(dataDir, flags, urls));
     printBanner(command, { ...site, natsUrls: urls, agent: localAgent?.name });
     if (localAgent) await runAgent({ ...settings, ...localAgent, dataDir, log, signal, promptFirstRun: true });
   });
@@ -120,6 +123,6 @@ export function coordinator(command: Command): Promise<void> {
 
 export function web(command: Command): Promise<void> {
   return new Service(command).run(async (service) =>
-    printBanner(command, await service.startSite(service.openStore())),
+    printBanner(command, await service.startSite(service.openStore(), { state: 'unknown' })),
   );
 }

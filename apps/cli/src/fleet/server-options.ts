@@ -3,6 +3,8 @@ import { listArgument } from '../measure/options.ts';
 
 export const HOST_FLAG = '--host <address>';
 
+export const DEMO_PORT = 7430;
+
 export interface SiteFlags {
   host: string;
   port: number;

@@ -1,7 +1,9 @@
 export { Chart } from './chart.tsx';
 export type * from './chart-spec.ts';
+export { Command, Commands, Prose, TokenCommand, useInstallation } from './commands.tsx';
 export { keepingForm } from './errors.tsx';
 export { AdminForm, DateField, Field, Filters, Kept, PeriodFields, Select } from './forms.tsx';
+export { type Broker, commandFor, type Installation } from './installation.ts';
 export { paths, pathWith, useUrlWith } from './links.ts';
 export { Age, Badge, BasisBadge, Facts, Meter, Notice, Panel, Stat, type Tone, type View } from './parts.tsx';
 export * from './routes.ts';

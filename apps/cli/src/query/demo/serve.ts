@@ -7,6 +7,8 @@ import { pause } from '@tare/schema';
 import { openStore } from '@tare/store';
 import { startSite } from '@tare/web';
 import type { Command } from 'commander';
+import { exposureLines } from '../../fleet/banner.ts';
+import { describeInstallation } from '../../fleet/installation.ts';
 import { shutdownSignal } from '../../fleet/service.ts';
 import { globalOptions } from '../../options.ts';
 import { printJson, printLine, printNote } from '../../output.ts';
@@ -16,24 +18,30 @@ const AGENTS_ACT_EVERY_MS = 2000;
 
 export async function serveDemo(command: Command): Promise<void> {
   const options = command.opts<{ host: string; port: string }>();
-  const [host, port] = [options.host, wholeNumber(options.port, 0, 65_535)];
+  const { host } = options;
+  const port = wholeNumber(options.port, 0, 65_535);
   const shutdown = shutdownSignal();
   const dataDir = mkdtempSync(join(tmpdir(), 'tare-demo-'));
   const store = openStore(dataDir);
   try {
     printNote('Running the probes on a year of simulated cards…');
-    const act = await simulateFleet(store, shutdown);
+    const runAgents = await simulateFleet(store, shutdown);
     if (shutdown.aborted) return;
-    await act();
-    const site = await startSite({ store, host, port, adminToken: adminToken(dataDir), demo: true });
+    await runAgents();
+    const installation = describeInstallation(dataDir, port, { state: 'unknown' });
+    const site = await startSite({ store, host, port, adminToken: adminToken(dataDir), installation, demo: true });
     if (globalOptions(command).json) {
       printJson({ url: site.url, adminTokenFile: adminTokenFile(dataDir) });
     } else {
       printLine(`The demo is at ${site.url}. Its fleet is simulated, and goes when you press Ctrl-C.`);
+      for (const line of exposureLines(site.url, { host })) printLine(line);
       printLine(`To change things there, sign in with the token in ${adminTokenFile(dataDir)}`);
     }
     try {
-      while (!shutdown.aborted) await act().then(() => pause(AGENTS_ACT_EVERY_MS, shutdown));
+      while (!shutdown.aborted) {
+        await runAgents();
+        await pause(AGENTS_ACT_EVERY_MS, shutdown);
+      }
     } finally {
       await site.close();
     }
