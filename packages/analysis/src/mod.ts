@@ -1,4 +1,5 @@
 export * from './compare/mod.ts';
+export * from './deprecated.ts';
 export * from './drift/mod.ts';
 export * from './effects/mod.ts';
 export * from './estimate/mod.ts';

@@ -1,5 +1,6 @@
 export * from './buy/mod.ts';
 export * from './catalog/mod.ts';
+export * from './deprecated.ts';
 export * from './fit/mod.ts';
 export * from './money/mod.ts';
 export * from './problems/mod.ts';

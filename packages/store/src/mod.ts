@@ -1,5 +1,6 @@
 export * from './catalog/mod.ts';
 export * from './decisions/mod.ts';
+export * from './deprecated.ts';
 export * from './derived/mod.ts';
 export * from './fleet/mod.ts';
 export { openDatabase, openStore, showProgress } from './open.ts';

@@ -1,13 +1,13 @@
 import { referenceReports } from '@tare/catalog';
 import { messageOf, OperationError } from '@tare/schema';
-import { bringUpToDate, type Progress, runSteps } from './derived/rebuild.ts';
+import { bringUpToDate, runSteps, type StepProgress } from './derived/rebuild.ts';
 import { replaceReferenceReports } from './reports/reference.ts';
 import { openTables, type Store } from './store.ts';
 
 const PROGRESS_EVERY_MS = 2000;
 
 /** Tells standard error how far long work has come. Work that is soon done prints nothing. */
-export function showProgress(task: string): (progress: Progress) => void {
+export function showProgress(task: string): (progress: StepProgress) => void {
   let shownAtMs = performance.now();
   return ({ stage, share }) => {
     if (performance.now() - shownAtMs < PROGRESS_EVERY_MS) return;

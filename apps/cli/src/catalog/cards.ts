@@ -27,7 +27,7 @@ import { askServer } from '../server.ts';
 type Parameters = Record<string, string>;
 type Options = GlobalOptions & { server?: string };
 
-export async function runList(parameters: Parameters, { server, dataDir, json }: Options): Promise<void> {
+export async function runListCards(parameters: Parameters, { server, dataDir, json }: Options): Promise<void> {
   const cards: ListedCard[] = [];
   const store = server ? null : openStore(dataDir);
   for (let cursor: string | null = '0'; cursor !== null; ) {

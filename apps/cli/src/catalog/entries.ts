@@ -17,7 +17,7 @@ export function runExport({ dataDir, json }: GlobalOptions): void {
   else process.stdout.write(writeCardsCsv(store));
 }
 
-export function runRemove(text: string, { dataDir, json }: GlobalOptions): void {
+export function runRemoveCard(text: string, { dataDir, json }: GlobalOptions): void {
   const { id, name, origin } = removeCardEntry(openStore(dataDir), text);
   if (json) printJson({ removed: id });
   else printLine(origin === 'team' ? `Removed ${name}.` : `${name} is as it ships again.`);

@@ -27,8 +27,8 @@ export function addCatalogCommands(program: Command): void {
     .option('--sort <key>', 'name, memory, usable, bandwidth, fp64, matrix, power or price; descending after a minus')
     .addOption(serverOption())
     .action(async (words: string[], { server, ...query }, command) => {
-      const { runList } = await import('./cards.ts');
-      await runList({ ...query, search: words.join(' ') }, { server, ...globalOptions(command) });
+      const { runListCards } = await import('./cards.ts');
+      await runListCards({ ...query, search: words.join(' ') }, { server, ...globalOptions(command) });
     });
   addSetupOptions(catalog.command('show'))
     .description("show one card's figures with their sources, and the reasoning of its estimate")
@@ -53,8 +53,8 @@ export function addCatalogCommands(program: Command): void {
     .description('remove a card of your own, or undo your changes to a built-in one')
     .argument('<card...>', 'its name or id')
     .action(async (words: string[], _, command) => {
-      const { runRemove } = await import('./entries.ts');
-      runRemove(words.join(' '), globalOptions(command));
+      const { runRemoveCard } = await import('./entries.ts');
+      runRemoveCard(words.join(' '), globalOptions(command));
     });
   addQuoteCommands(program);
 }

@@ -9,7 +9,7 @@ export function addQuoteCommands(program: Command): void {
     .description('list the quotes')
     .addOption(serverOption())
     .action(async (options, command) =>
-      (await import('./quotes.ts')).runList({ ...options, ...globalOptions(command) }),
+      (await import('./quotes.ts')).runListQuotes({ ...options, ...globalOptions(command) }),
     );
   quotes
     .command('set')
@@ -28,7 +28,7 @@ export function addQuoteCommands(program: Command): void {
     .argument('<card...>', 'its name or id')
     .addOption(serverOption())
     .action(async (words: string[], options, command) => {
-      await (await import('./quotes.ts')).runRemove(words.join(' '), { ...options, ...globalOptions(command) });
+      await (await import('./quotes.ts')).runRemoveQuote(words.join(' '), { ...options, ...globalOptions(command) });
     });
 
   const currency = program.command('currency').description('show or set the currency of prices and budgets');

@@ -33,7 +33,7 @@ export async function runCurrency(
   for (const sentence of describeCurrency(currency)) printLine(sentence);
 }
 
-export async function runList({ server, dataDir, json }: Options): Promise<void> {
+export async function runListQuotes({ server, dataDir, json }: Options): Promise<void> {
   const { items } = server
     ? await askServer<{ items: QuotedCard[] }>(server, QUOTES)
     : { items: withStore(dataDir, listQuotes) };
@@ -64,7 +64,7 @@ export async function runSet(
   confirm(quoted, json);
 }
 
-export async function runRemove(card: string, { server, dataDir, json }: Options): Promise<void> {
+export async function runRemoveQuote(card: string, { server, dataDir, json }: Options): Promise<void> {
   const removed: QuotedCard = server
     ? await askServer(server, `${QUOTES}/${encodeURIComponent(card)}`, { method: 'DELETE' })
     : withStore(dataDir, (store) => quoteOf(removeQuote(store, card)));

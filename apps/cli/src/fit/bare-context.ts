@@ -20,12 +20,12 @@ async function measure(device: DeviceInfo, apis: readonly Api[], simulateFile?: 
 
 async function recall(device: DeviceInfo, apis: readonly Api[], dataDir: string): Promise<number | null> {
   // Loaded only now: a job waits for none of it, and most recordings never need it.
-  const [{ readPresent, storePath }, { withStore }] = await Promise.all([
+  const [{ readSnapshot, storePath }, { withStore }] = await Promise.all([
     import('@tare/store'),
     import('./with-store.ts'),
   ]);
   const series = existsSync(storePath(dataDir))
-    ? withStore(dataDir, (store) => [...readPresent(store).series.values()])
+    ? withStore(dataDir, (store) => [...readSnapshot(store).series.values()])
     : [];
   const known = [
     ...series.flatMap(({ latestClean: one }) =>

@@ -116,7 +116,7 @@ function addWorkloads(program: Command): void {
     .description('list the saved workloads')
     .addOption(serverOption())
     .action(async (options, command) => {
-      await (await import('./workloads.ts')).runList({ ...options, ...globalOptions(command) });
+      await (await import('./workloads.ts')).runListWorkloads({ ...options, ...globalOptions(command) });
     });
   addJobOptions(workloads.command('save'))
     .description('save a workload under its name, for `tare buy` and `tare drift`')
@@ -132,7 +132,7 @@ function addWorkloads(program: Command): void {
     .argument('<name>')
     .addOption(serverOption())
     .action(async (name, options, command) => {
-      await (await import('./workloads.ts')).runRemove(name, { ...options, ...globalOptions(command) });
+      await (await import('./workloads.ts')).runRemoveWorkload(name, { ...options, ...globalOptions(command) });
     });
 }
 

@@ -5,7 +5,7 @@ import { type Api, formatBytes, messageOf, workloadFromFields } from '@tare/sche
 import type { GlobalOptions } from '../options.ts';
 import { printJson, printNote } from '../output.ts';
 import { bareContextBytes } from './bare-context.ts';
-import { type Job, startJob } from './job.ts';
+import { type DescribedJob, startJob } from './job.ts';
 import { checkWritable, nameOf, newFileName, writeWorkload } from './workload-file.ts';
 
 export interface RecordFlags extends GlobalOptions {
@@ -73,7 +73,7 @@ export async function runRecord(words: string[], flags: RecordFlags): Promise<vo
   if (cards.length === 0)
     printNote('tare: no GPU here can be watched (`tare doctor` says why). The job runs all the same');
 
-  let job: Job | undefined;
+  let job: DescribedJob | undefined;
   const tracker = new PeakTracker((pid) => job?.owns(pid) ?? false);
   const watch = await watchCards((sample) => tracker.add(sample), { intervalMs: INTERVAL_MS, simulateFile });
   try {

@@ -14,7 +14,7 @@ interface Flags extends GlobalOptions {
 
 const ROUTE = '/api/v1/workloads';
 
-export async function runList({ server, dataDir, json }: Flags): Promise<void> {
+export async function runListWorkloads({ server, dataDir, json }: Flags): Promise<void> {
   const { items } = server
     ? await askServer<{ items: SavedWorkload[] }>(server, ROUTE)
     : { items: withStore(dataDir, listWorkloads) };
@@ -39,7 +39,7 @@ export async function runSave(
   else printLine(`Saved "${saved.name}": ${describeWorkload(saved.workload)}`);
 }
 
-export async function runRemove(name: string, { server, dataDir, json }: Flags): Promise<void> {
+export async function runRemoveWorkload(name: string, { server, dataDir, json }: Flags): Promise<void> {
   const removed = server
     ? await askServer<SavedWorkload>(server, `${ROUTE}/${encodeURIComponent(name)}`, { method: 'DELETE' })
     : withStore(dataDir, (store) => removeWorkload(store, name));

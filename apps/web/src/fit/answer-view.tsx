@@ -9,10 +9,10 @@ import {
   exampleCardOf,
   FIT_ORIGINS,
   type FitAnswer,
+  type FleetCard,
   formatNeed,
   type HostGroup,
   type JudgedCard,
-  type Machine,
   nameWithCount,
 } from '@tare/answers';
 import { formatBytes, formatNumber } from '@tare/schema';
@@ -22,17 +22,17 @@ import { Prose } from './parts.tsx';
 
 const MACHINE_ROWS = 8;
 
-const HOST_COLUMN: Column<Machine | HostGroup> = {
+const HOST_COLUMN: Column<FleetCard | HostGroup> = {
   head: 'Host',
   cell: ({ host }) => (host ? <a href={paths.host(host)}>{host}</a> : 'unnamed'),
 };
-const NOW_COLUMN: Column<Machine | HostGroup> = {
+const NOW_COLUMN: Column<FleetCard | HostGroup> = {
   head: 'Now',
   cell: ({ availability }) => (
     <Badge tone={canStart(availability) ? 'good' : 'plain'}>{AVAILABILITY_LABELS[availability]}</Badge>
   ),
 };
-const MACHINE_COLUMNS: Column<Machine>[] = [
+const MACHINE_COLUMNS: Column<FleetCard>[] = [
   HOST_COLUMN,
   { head: 'Card', cell: ({ name, deviceKey }) => <a href={paths.device(deviceKey ?? '')}>{name}</a> },
   {

@@ -1,5 +1,5 @@
 import type { Verdict } from '@tare/analysis';
-import type { Evidence } from '@tare/answers';
+import type { VerdictEvidence } from '@tare/answers';
 import { useRequestContext } from 'hono/jsx-renderer';
 import { Badge, paths, pathWith, type Tone, type View } from '../frame/mod.ts';
 
@@ -10,12 +10,12 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }): View {
 }
 
 /** The page that shows where a card's figures come from. */
-export function evidencePath({ reportId, cardId }: Evidence): string {
+export function evidencePath({ reportId, cardId }: VerdictEvidence): string {
   return reportId === null ? `/catalog/${encodeURIComponent(cardId ?? '')}` : paths.report(reportId);
 }
 
 /** Inside a component: an estimated card's page opens with the setup that this page was asked for. */
-export function useEvidencePath(card: Evidence): string {
+export function useEvidencePath(card: VerdictEvidence): string {
   const { os, ecc, display } = useRequestContext().req.query();
   return pathWith(evidencePath(card), card.reportId === null ? { os, ecc, display } : {});
 }

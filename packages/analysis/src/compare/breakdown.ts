@@ -1,6 +1,6 @@
 import { parseReport, REPORT_SCHEMA_VERSION } from '@tare/schema';
 import { waterfall } from '../report/mod.ts';
-import type { Model, Reading, Setup } from './reading.ts';
+import type { CardModel, Reading, Setup } from './reading.ts';
 
 /** The waterfall in fewer steps. They add up to the advertised size or, where there is none, to the total. */
 export const BREAKDOWN_LABELS = {
@@ -24,7 +24,7 @@ const BLANK = /* @__PURE__ */ parseReport({
 });
 
 /** The steps above the total follow from the setup alone, so a report that holds nothing else yields them. */
-function stepsAboveTotal({ ecc, totalBytes }: Setup, model: Model): Pick<Breakdown, 'eccBytes' | 'hiddenBytes'> {
+function stepsAboveTotal({ ecc, totalBytes }: Setup, model: CardModel): Pick<Breakdown, 'eccBytes' | 'hiddenBytes'> {
   const { steps } = waterfall(
     { ...BLANK, device: { ...BLANK.device, ecc }, memory: { ...BLANK.memory, totalBytes } },
     model,
@@ -34,7 +34,7 @@ function stepsAboveTotal({ ecc, totalBytes }: Setup, model: Model): Pick<Breakdo
 }
 
 /** Summed over readings of one setup, all with a usable figure. Null where the total is unknown. */
-export function breakdownOf(setup: Setup, model: Model, readings: Reading[]): Breakdown | null {
+export function breakdownOf(setup: Setup, model: CardModel, readings: Reading[]): Breakdown | null {
   if (setup.totalBytes === null) return null;
   const { eccBytes, hiddenBytes } = stepsAboveTotal(setup, model);
   const count = readings.length;
@@ -55,6 +55,6 @@ export function addBreakdowns(parts: Breakdown[]): Breakdown {
   return Object.fromEntries(sums) as Breakdown;
 }
 
-export function sizeOf(breakdown: Breakdown): number {
+export function breakdownTotalBytes(breakdown: Breakdown): number {
   return BREAKDOWN_STEPS.reduce((sum, step) => sum + breakdown[step], 0);
 }

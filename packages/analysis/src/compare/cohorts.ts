@@ -2,7 +2,7 @@ import { type Api, type Basis, basisOf, GiB } from '@tare/schema';
 import { byMethod, exceptionOf } from '../record/figure-set.ts';
 import { type Breakdown, breakdownOf } from './breakdown.ts';
 import { METRIC_NAMES, type MetricName } from './metrics.ts';
-import type { Model, Reading, Setup, StoredSource } from './reading.ts';
+import type { CardModel, Reading, Setup, StoredSource } from './reading.ts';
 import { groupBy, type Summary, selectRank, summarizeInPlace } from './statistics.ts';
 
 /** Devices are compared only with those that agree in all of this. */
@@ -20,16 +20,16 @@ export interface Cohort {
 }
 
 /** Where a setup belongs. Setups of one cohort have the same key. */
-export interface Placement {
-  model: Model;
+export interface CohortAssignment {
+  model: CardModel;
   cohort: Cohort;
   /** The advertised size or, where there is none, the total to the nearest GiB. */
   sizeBytes: number | null;
   key: string;
 }
-export type Placer = (setup: Setup) => Placement;
+export type CohortLookup = (setup: Setup) => CohortAssignment;
 
-export function place(setup: Setup, model: Model): Placement {
+export function assignCohort(setup: Setup, model: CardModel): CohortAssignment {
   const { api, driver, os, ecc, display, source, totalBytes } = setup;
   const basis = source === 'reference' ? 'measured' : basisOf({ source });
   const cohort = {
@@ -50,14 +50,14 @@ export function place(setup: Setup, model: Model): Placement {
   return { model, cohort, sizeBytes, key: JSON.stringify([...Object.values(cohort), size]) };
 }
 
-export interface CohortReadings extends Placement {
+export interface CohortReadings extends CohortAssignment {
   readings: Reading[];
 }
 
 /** Given one reading of each series, a cohort holds each of its devices once. */
-export function intoCohorts(readings: Reading[], placeOf: Placer): CohortReadings[] {
-  const groups = groupBy(readings, ({ setup }) => placeOf(setup).key);
-  return [...groups.values()].map((readings) => ({ ...placeOf((readings[0] as Reading).setup), readings }));
+export function intoCohorts(readings: Reading[], cohortOf: CohortLookup): CohortReadings[] {
+  const groups = groupBy(readings, ({ setup }) => cohortOf(setup).key);
+  return [...groups.values()].map((readings) => ({ ...cohortOf((readings[0] as Reading).setup), readings }));
 }
 
 export interface CohortSummary extends Cohort {

@@ -67,7 +67,7 @@ export function mainReading(a: Reading, b: Reading): Reading {
 }
 
 /** What the catalogue makes of a setup. A card that it lacks keeps its own name. */
-export interface Model {
+export interface CardModel {
   name: string;
   cardId: string | null;
   vendor: string | null;

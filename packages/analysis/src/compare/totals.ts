@@ -1,6 +1,6 @@
 import { apiLabel } from '@tare/schema';
-import { addBreakdowns, type Breakdown, breakdownOf, sizeOf } from './breakdown.ts';
-import type { Cohort, Placer } from './cohorts.ts';
+import { addBreakdowns, type Breakdown, breakdownOf, breakdownTotalBytes } from './breakdown.ts';
+import type { Cohort, CohortLookup } from './cohorts.ts';
 import { mainReadingOf, type Reading, type StoredSource } from './reading.ts';
 import { groupBy } from './statistics.ts';
 import { compareValues } from './words.ts';
@@ -36,12 +36,12 @@ function oncePerDevice(readings: Reading[]): Reading[] {
 }
 
 /** The most memory first. A device counts once in all or, in groups by API, once for each. */
-export function totalsBy(by: Grouping, readings: Reading[], placeOf: Placer): GroupTotal[] {
+export function totalsBy(by: Grouping, readings: Reading[], cohortOf: CohortLookup): GroupTotal[] {
   const sized = readings.filter(({ figures }) => figures.usableBytes !== null && figures.totalBytes);
   const bySetup = groupBy(by === 'api' ? sized : oncePerDevice(sized), ({ setup }) => setup.id);
   const parts = [...bySetup.values()].map((own) => {
     const { setup } = own[0] as Reading;
-    const { model, cohort } = placeOf(setup);
+    const { model, cohort } = cohortOf(setup);
     const { ecc, display } = by === 'model' ? cohort : { ecc: null, display: null };
     const group = { name: groupNameOf(by, cohort), ecc, display, source: cohort.source };
     return { group, devices: own.length, breakdown: breakdownOf(setup, model, own) as Breakdown };
@@ -49,7 +49,12 @@ export function totalsBy(by: Grouping, readings: Reading[], placeOf: Placer): Gr
   const totals = [...groupBy(parts, ({ group }) => JSON.stringify(group)).values()].map((own) => {
     const breakdown = addBreakdowns(own.map((part) => part.breakdown));
     const devices = own.reduce((sum, part) => sum + part.devices, 0);
-    return { ...(own[0] as (typeof parts)[number]).group, devices, advertisedBytes: sizeOf(breakdown), breakdown };
+    return {
+      ...(own[0] as (typeof parts)[number]).group,
+      devices,
+      advertisedBytes: breakdownTotalBytes(breakdown),
+      breakdown,
+    };
   });
   const nameOf = ({ name, ecc, display, source }: GroupTotal): string => `${name} ${ecc} ${display} ${source}`;
   return totals.sort((a, b) => b.advertisedBytes - a.advertisedBytes || compareValues(nameOf(a), nameOf(b)));

@@ -1,17 +1,25 @@
 import {
+  type CohortAssignment,
+  type CohortLookup,
   groupBy,
   METRIC_NAMES,
   METRICS,
   type MetricName,
   medianDifference,
   medianOf,
-  type Placement,
-  type Placer,
   type Reading,
 } from '../compare/mod.ts';
 import { areComparable } from '../record/mod.ts';
 import { type Difference, differencesBetween } from './differences.ts';
-import { CAUSES, type Effect, effectOf, ownFigure, toleranceOf, watchedWith, withoutEchoes } from './effects.ts';
+import {
+  CAUSE_METRICS,
+  driftMetricsFor,
+  type Effect,
+  effectOf,
+  figureOnIdleCard,
+  toleranceOf,
+  withoutRedundantEffects,
+} from './effects.ts';
 
 /** One device and API, at the end of its time under one setup and at the start of that under another. */
 export interface Change {
@@ -29,7 +37,7 @@ export interface Change {
 
 export function changeOf(before: Reading, after: Reading, skipsSetups = false): Change {
   const comparable = (reading: Reading, name: MetricName): number =>
-    (areComparable(before, after, name) ? ownFigure(reading.figures, name) : null) ?? Number.NaN;
+    (areComparable(before, after, name) ? figureOnIdleCard(reading.figures, name) : null) ?? Number.NaN;
   const [baselines, shifts]: [number[], number[]] = [[], []];
   for (const name of METRIC_NAMES) {
     const shift = comparable(after, name) - comparable(before, name);
@@ -67,20 +75,20 @@ function withOnly(reading: Reading, names: MetricName[]): Reading {
 }
 
 /** The same change of settings on the devices of one cohort. */
-export interface Transition extends Placement {
+export interface Transition extends CohortAssignment {
   differences: Difference[];
   /** Each between one pair of setups. */
   lists: Change[][];
 }
 
 /** Takes lists of changes, each of them between one pair of setups. */
-export function intoTransitions(lists: Change[][], placeOf: Placer): Transition[] {
+export function intoTransitions(lists: Change[][], cohortOf: CohortLookup): Transition[] {
   const parts = lists.flatMap((changes) => {
     const [first] = changes;
     const differences = first ? differencesBetween(first.before.setup, first.after.setup) : [];
     if (!first || differences.length === 0) return [];
-    const placement = placeOf(first.after.setup);
-    return [{ ...placement, key: placement.key + JSON.stringify(differences), differences, lists: [changes] }];
+    const assignment = cohortOf(first.after.setup);
+    return [{ ...assignment, key: assignment.key + JSON.stringify(differences), differences, lists: [changes] }];
   });
   return [...groupBy(parts, ({ key }) => key).values()].map((same) => ({
     ...(same[0] as Transition),
@@ -130,21 +138,21 @@ function medianEffect(metric: MetricName, changes: Change[]): Effect[] {
   return isReal ? [effectOf(metric, baseline, difference)] : [];
 }
 
-export interface Outcome {
+export interface ChangeOutcome {
   effects: Effect[];
   /** The steps of the waterfall that moved. */
   causes: Effect[];
 }
 
 /** What a change cost or won: the median over devices, each against itself. */
-export function outcomeOf({ cohort, differences }: Transition, changes: Change[]): Outcome {
+export function outcomeOf({ cohort, differences }: Transition, changes: Change[]): ChangeOutcome {
   const moved = movedFigures(changes);
   const effectsIn = (metrics: MetricName[]): Effect[] =>
     metrics.filter((metric) => moved.includes(metric)).flatMap((metric) => medianEffect(metric, changes));
-  const causes = effectsIn(CAUSES);
+  const causes = effectsIn(CAUSE_METRICS);
   if (cohort.source === 'imported') return { effects: causes, causes: [] };
   const display = cohort.display || differences.some(({ setting }) => setting === 'display');
-  return { effects: withoutEchoes(effectsIn(watchedWith(display))), causes };
+  return { effects: withoutRedundantEffects(effectsIn(driftMetricsFor(display))), causes };
 }
 
 /** How many devices show at least half of an effect. All count where it is too small to see on one device. */
@@ -157,10 +165,10 @@ export function devicesShowing({ metric, baseline, difference }: Effect, changes
 export type BeforeAndAfter = Pick<Change, 'before' | 'after'>;
 
 /** Whether a device's present still shows a loss: at least half of it, so that noise cannot hide it. */
-export function stillSuffers({ before, after }: BeforeAndAfter, latest: Reading, losses: Effect[]): boolean {
+export function stillShowsLoss({ before, after }: BeforeAndAfter, latest: Reading, losses: Effect[]): boolean {
   return losses.some(({ metric, difference }) => {
-    const was = ownFigure(before.figures, metric);
-    const is = ownFigure(latest.figures, metric);
+    const was = figureOnIdleCard(before.figures, metric);
+    const is = figureOnIdleCard(latest.figures, metric);
     if (was === null) return false;
     // A run that left a figure out has not shown that it is back.
     if (is === null) return true;

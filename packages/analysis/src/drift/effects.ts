@@ -23,22 +23,22 @@ function largestAllocation(figures: Figures): number | null {
 }
 
 /** A figure as the card would give it with nobody else on it. */
-export function ownFigure(figures: Figures, metric: MetricName): number | null {
+export function figureOnIdleCard(figures: Figures, metric: MetricName): number | null {
   if (metric === 'usableBytes' || metric === 'fullSpeedBytes') return onEmptyCard(figures[metric], figures);
   return metric === 'largestAllocationBytes' ? largestAllocation(figures) : figures[metric];
 }
 
 /** Where lost memory went. A vendor's dump has only these, and is judged by them. */
-export const CAUSES = METRIC_NAMES.filter((name) => METRICS[name].isCause);
+export const CAUSE_METRICS = METRIC_NAMES.filter((name) => METRICS[name].isCause);
 
 /** The figures that drift judges, the headline ones first. */
-export const WATCHED = METRIC_NAMES.filter((name) => METRICS[name].tolerance && !METRICS[name].isCause).sort(
+export const DRIFT_METRICS = METRIC_NAMES.filter((name) => METRICS[name].tolerance && !METRICS[name].isCause).sort(
   (a, b) => Number(METRICS[b].isHeadline ?? false) - Number(METRICS[a].isHeadline ?? false),
 );
 
 /** The memory of a card with a display moves with the desktop, so only its speed is judged. */
-export function watchedWith(display: boolean): MetricName[] {
-  return display ? WATCHED.filter((name) => METRICS[name].unit !== 'bytes') : WATCHED;
+export function driftMetricsFor(display: boolean): MetricName[] {
+  return display ? DRIFT_METRICS.filter((name) => METRICS[name].unit !== 'bytes') : DRIFT_METRICS;
 }
 
 export interface Effect {
@@ -54,7 +54,7 @@ export function effectOf(metric: MetricName, baseline: number, difference: numbe
 }
 
 /** Full speed and the largest allocation usually move with usable memory, and are then no news. */
-export function withoutEchoes<Item extends Pick<Effect, 'metric' | 'difference'>>(effects: Item[]): Item[] {
+export function withoutRedundantEffects<Item extends Pick<Effect, 'metric' | 'difference'>>(effects: Item[]): Item[] {
   const usable = effects.find(({ metric }) => metric === 'usableBytes');
   const echoes = ({ metric, difference }: Item): boolean =>
     (metric === 'fullSpeedBytes' || metric === 'largestAllocationBytes') &&

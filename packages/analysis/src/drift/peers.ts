@@ -1,26 +1,34 @@
 import { type MetricName, medianOf, middleReading, type Reading } from '../compare/mod.ts';
 import { byMethod, exceptionOf } from '../record/mod.ts';
-import type { Outcome } from './changes.ts';
+import type { ChangeOutcome } from './changes.ts';
 import { type Difference, differencesBetween } from './differences.ts';
-import { CAUSES, type Effect, effectOf, ownFigure, toleranceOf, watchedWith, withoutEchoes } from './effects.ts';
+import {
+  CAUSE_METRICS,
+  driftMetricsFor,
+  type Effect,
+  effectOf,
+  figureOnIdleCard,
+  toleranceOf,
+  withoutRedundantEffects,
+} from './effects.ts';
 
 /** Of two cards that differ, nobody can say which is the odd one. */
 export const LEAST_PEERS = 3;
 /** A cohort that scatters widens its own tolerance: 6 median deviations are 4 standard ones. */
 const DEVIATIONS = 6;
 
-export interface OddDevice extends Outcome {
+export interface Outlier extends ChangeOutcome {
   reading: Reading;
   /** From the cohort's middle device to this one, in settings that a cohort does not fix. */
   differences: Difference[];
 }
 
 /** Each card's peers are those whose figure was taken by the same method. */
-function outliers(metric: MetricName, readings: Reading[]): Map<Reading, Effect> {
+function outliersIn(metric: MetricName, readings: Reading[]): Map<Reading, Effect> {
   const found = new Map<Reading, Effect>();
   for (const peers of byMethod(readings, metric)) {
     if (peers.length < LEAST_PEERS || exceptionOf(peers[0] as Reading, metric).isLowerBound) continue;
-    const values = peers.map(({ figures }) => ownFigure(figures, metric) as number);
+    const values = peers.map(({ figures }) => figureOnIdleCard(figures, metric) as number);
     const median = medianOf(values);
     const least = toleranceOf(metric, median, 1);
     if (values.every((value) => Math.abs(value - median) <= least)) continue;
@@ -34,16 +42,16 @@ function outliers(metric: MetricName, readings: Reading[]): Map<Reading, Effect>
 }
 
 /** The devices of one cohort that stand apart from its median. */
-export function oddDevices(readings: Reading[]): OddDevice[] {
+export function findOutliers(readings: Reading[]): Outlier[] {
   const display = readings.some(({ setup }) => setup.display);
-  const effects = watchedWith(display).map((metric) => outliers(metric, readings));
+  const effects = driftMetricsFor(display).map((metric) => outliersIn(metric, readings));
   const odd = new Set(effects.flatMap((found) => [...found.keys()]));
   if (odd.size === 0) return [];
-  const causes = CAUSES.map((metric) => outliers(metric, readings));
+  const causes = CAUSE_METRICS.map((metric) => outliersIn(metric, readings));
   const middle = middleReading(readings.filter((reading) => !odd.has(reading)));
   return [...odd].map((reading) => ({
     reading,
-    effects: withoutEchoes(effects.flatMap((found) => found.get(reading) ?? [])),
+    effects: withoutRedundantEffects(effects.flatMap((found) => found.get(reading) ?? [])),
     causes: causes.flatMap((found) => found.get(reading) ?? []),
     differences: middle ? differencesBetween(middle.setup, reading.setup) : [],
   }));

@@ -30,12 +30,12 @@ export interface PairedEffect {
   alongside: Difference[];
 }
 
-export function hasFigure(reading: Reading, metric: MetricName, untilMs: number): boolean {
+export function hadFigureBy(reading: Reading, metric: MetricName, untilMs: number): boolean {
   if (reading.figures[metric] === null) return false;
   return untilMs === Infinity || stampOf(reading, metric).measuredAtMs <= untilMs;
 }
 
-export type Measured = Omit<PairedEffect, 'from' | 'to' | 'metric' | 'alongside'>;
+export type MeasuredEffect = Omit<PairedEffect, 'from' | 'to' | 'metric' | 'alongside'>;
 
 const [TOTAL, RESERVED, CONTEXT, USABLE] = (
   ['totalBytes', 'reservedBytes', 'contextBytes', 'usableBytes'] as const

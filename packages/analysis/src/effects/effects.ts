@@ -1,11 +1,11 @@
 // The effect of a driver or an API: a difference on the same card, or else between like cards.
 import { compareValues } from '../compare/mod.ts';
-import { CAUSES, watchedWith } from '../drift/effects.ts';
+import { CAUSE_METRICS, driftMetricsFor } from '../drift/effects.ts';
 import { type Difference, differencesBetween } from '../drift/mod.ts';
 import type { PairedEffect } from './effect.ts';
 import { betweenLikeCards, likeCards } from './like-cards.ts';
 import type { Contrast, SetupPairs } from './pairs.ts';
-import { columnsOf, onSameCards } from './same-card.ts';
+import { figureColumnsOf, onSameCards } from './same-card.ts';
 
 function alongsideOf({ from, to }: Contrast, setups: SetupPairs): Difference[] {
   const all = [...setups].flatMap(([before, afters]) =>
@@ -20,7 +20,7 @@ function alongsideOf({ from, to }: Contrast, setups: SetupPairs): Difference[] {
 export function effectsOf(contrast: Contrast, untilMs = Infinity): PairedEffect[] {
   const { from, to, cards, setup } = contrast;
   const alongside = alongsideOf(contrast, contrast.setups);
-  return columnsOf([...watchedWith(setup.display), ...CAUSES], cards, untilMs).flatMap((column) => {
+  return figureColumnsOf([...driftMetricsFor(setup.display), ...CAUSE_METRICS], cards, untilMs).flatMap((column) => {
     const { metric } = column;
     const paired = onSameCards(column, cards, untilMs);
     if (paired) return { from, to, metric, ...paired, alongside };

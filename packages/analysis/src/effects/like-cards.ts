@@ -7,17 +7,17 @@ import {
   summarize,
   verdictOfDifference,
 } from '../compare/mod.ts';
-import { changeOf, ownFigure, toleranceOf } from '../drift/mod.ts';
+import { changeOf, figureOnIdleCard, toleranceOf } from '../drift/mod.ts';
 import { areComparable, byMethod } from '../record/mod.ts';
-import { hasFigure, type Measured, stepsOf } from './effect.ts';
+import { hadFigureBy, type MeasuredEffect, stepsOf } from './effect.ts';
 import type { Contrast } from './pairs.ts';
 
 /** The commonest method that both sides have an exact figure by. */
 export function likeCards(metric: MetricName, { sides }: Contrast, untilMs: number): [Reading[], Reading[]] | null {
-  if (!sides.every((side) => side.some((reading) => hasFigure(reading, metric, untilMs)))) return null;
+  if (!sides.every((side) => side.some((reading) => hadFigureBy(reading, metric, untilMs)))) return null;
   const [earlier = [], later = []] = sides.map((side) =>
     byMethod(
-      side.filter((reading) => hasFigure(reading, metric, untilMs)),
+      side.filter((reading) => hadFigureBy(reading, metric, untilMs)),
       metric,
     ),
   );
@@ -29,9 +29,9 @@ export function likeCards(metric: MetricName, { sides }: Contrast, untilMs: numb
 }
 
 /** The difference of the two medians. The range is that between any card of one side and any of the other. */
-export function betweenLikeCards(metric: MetricName, [from, to]: [Reading[], Reading[]]): Measured {
+export function betweenLikeCards(metric: MetricName, [from, to]: [Reading[], Reading[]]): MeasuredEffect {
   const summaryOf = (side: Reading[]): Summary =>
-    summarize(knownValues(side, ({ figures }) => ownFigure(figures, metric))) as Summary;
+    summarize(knownValues(side, ({ figures }) => figureOnIdleCard(figures, metric))) as Summary;
   const [was, is] = [summaryOf(from), summaryOf(to)];
   const difference = is.median - was.median;
   const verdict = verdictOfDifference(

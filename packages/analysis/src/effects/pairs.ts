@@ -1,6 +1,6 @@
 // Finds the readings that differ in their driver alone, or in their API alone. `effects.ts` takes their differences.
 import { APIS } from '@tare/schema';
-import { compareValues, groupBy, type Placer, type Reading, type Setup } from '../compare/mod.ts';
+import { type CohortLookup, compareValues, groupBy, type Reading, type Setup } from '../compare/mod.ts';
 import { type Change, changeOf } from '../drift/mod.ts';
 
 export const FACTORS = ['driver', 'api'] as const;
@@ -56,10 +56,10 @@ interface Side {
  * NVIDIA's driver serves every API. On other cards each API can bring a driver of its own, as Mesa does beside ROCm,
  * and then no two APIs ever state the same version.
  */
-function modelsWithOneDriver(setups: Setup[], placeOf: Placer): Set<string> {
+function modelsWithOneDriver(setups: Setup[], cohortOf: CohortLookup): Set<string> {
   const models = new Set<string>();
-  for (const same of groupBy(setups, (setup) => JSON.stringify([placeOf(setup).model.name, setup.driver])).values()) {
-    const { name, vendor } = placeOf(same[0] as Setup).model;
+  for (const same of groupBy(setups, (setup) => JSON.stringify([cohortOf(setup).model.name, setup.driver])).values()) {
+    const { name, vendor } = cohortOf(same[0] as Setup).model;
     if (vendor === 'nvidia' || new Set(same.flatMap(({ api }) => api ?? [])).size > 1) models.add(name);
   }
   return models;
@@ -72,10 +72,10 @@ function inOrder(factor: Factor, values: Iterable<string>): string[] {
 }
 
 /** By setup id. A setup whose driver or API is unknown belongs to none. */
-function sidesOf(factor: Factor, setups: Setup[], placeOf: Placer): Map<number, Side> {
-  const withOneDriver = modelsWithOneDriver(setups, placeOf);
+function sidesOf(factor: Factor, setups: Setup[], cohortOf: CohortLookup): Map<number, Side> {
+  const withOneDriver = modelsWithOneDriver(setups, cohortOf);
   const keyOf = (setup: Setup): string => {
-    const { cohort, sizeBytes } = placeOf(setup);
+    const { cohort, sizeBytes } = cohortOf(setup);
     const driver = factor === 'api' && withOneDriver.has(cohort.model) ? cohort.driver : null;
     return JSON.stringify({ ...cohort, driver, [factor]: null, sizeBytes });
   };
@@ -143,9 +143,9 @@ function addUpgrade(from: Side, to: Side, change: Change): void {
 export function contrastsOf(
   factor: Factor,
   cards: CardHistory[],
-  { setups, placeOf, untilMs }: { setups: Setup[]; placeOf: Placer; untilMs: number },
+  { setups, cohortOf, untilMs }: { setups: Setup[]; cohortOf: CohortLookup; untilMs: number },
 ): Contrast[] {
-  const sides = sidesOf(factor, setups, placeOf);
+  const sides = sidesOf(factor, setups, cohortOf);
   for (const { periods, changes } of sides.size > 0 ? cards : []) {
     for (const { first, last } of periods) {
       const readings = sides.get(last.setup.id)?.readings;

@@ -10,10 +10,10 @@ import {
 } from '../compare/mod.ts';
 import { type Change, toleranceOf } from '../drift/mod.ts';
 
-import { hasFigure, type Measured, stepsOf } from './effect.ts';
+import { hadFigureBy, type MeasuredEffect, stepsOf } from './effect.ts';
 
 /** One figure of the cards that pair in it: the first `count` of each array. */
-export interface Column {
+export interface FigureColumn {
   metric: MetricName;
   place: number;
   count: number;
@@ -22,18 +22,18 @@ export interface Column {
 }
 
 /** Of a card's steps, the latest that has the figure. */
-function stepWith({ metric, place }: Column, steps: Change[], untilMs: number): Change | null {
+function stepWith({ metric, place }: FigureColumn, steps: Change[], untilMs: number): Change | null {
   for (let index = steps.length - 1; index >= 0; index--) {
     const change = steps[index] as Change;
     if (Number.isNaN(change.shifts[place])) continue;
     if (untilMs === Infinity) return change;
-    if (hasFigure(change.before, metric, untilMs) && hasFigure(change.after, metric, untilMs)) return change;
+    if (hadFigureBy(change.before, metric, untilMs) && hadFigureBy(change.after, metric, untilMs)) return change;
   }
   return null;
 }
 
 /** Card by card and not figure by figure, so that each card is fetched from memory once. */
-export function columnsOf(metrics: MetricName[], cards: Change[][], untilMs: number): Column[] {
+export function figureColumnsOf(metrics: MetricName[], cards: Change[][], untilMs: number): FigureColumn[] {
   const columns = metrics.map((metric) => {
     const [baselines, differences] = [new Float64Array(cards.length), new Float64Array(cards.length)];
     return { metric, place: METRIC_NAMES.indexOf(metric), count: 0, baselines, differences };
@@ -49,7 +49,7 @@ export function columnsOf(metrics: MetricName[], cards: Change[][], untilMs: num
   return columns;
 }
 
-export function onSameCards(column: Column, cards: Change[][], untilMs: number): Measured | null {
+export function onSameCards(column: FigureColumn, cards: Change[][], untilMs: number): MeasuredEffect | null {
   const { metric, place, count } = column;
   const differences = column.differences.subarray(0, count);
   const range = summarizeInPlace(differences);

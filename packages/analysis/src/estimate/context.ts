@@ -2,13 +2,13 @@ import { type Api, formatNumber, KiB, MiB } from '@tare/schema';
 import {
   closestRelatives,
   type EstimatedCard,
-  type Evidence,
+  type EstimateEvidence,
   hasHbm,
   isBuiltOn,
   namesOf,
   type Observation,
 } from './evidence.ts';
-import { capped, formatSpan, hull, point, type Span, type Step, step } from './span.ts';
+import { type ByteSpan, capped, formatSpan, hull, point, type Step, step } from './span.ts';
 
 /** A loss that was measured on another model may be this many times smaller or larger here. */
 const SLACK = 1.5;
@@ -24,14 +24,14 @@ function threadsPerProcessor(card: EstimatedCard): number {
 }
 
 /** The default stack of every thread that the card can hold. On an H100 it is half of the context. */
-function stacksOf(card: EstimatedCard, sizeBytes: number): Span {
+function stacksOf(card: EstimatedCard, sizeBytes: number): ByteSpan {
   const { processors, architecture } = card;
   if (!processors) return { low: Math.min(sizeBytes / 1000, 200 * MiB), high: Math.min(sizeBytes / 90, 320 * MiB) };
   const bytesAt = (threads: number): number => processors * threads * DEFAULT_STACK_BYTES;
   return architecture ? point(bytesAt(threadsPerProcessor(card))) : { low: bytesAt(1024), high: bytesAt(2048) };
 }
 
-function ruleOf(card: EstimatedCard, sizeBytes: number, api: Api): [Span, why: string] {
+function ruleOf(card: EstimatedCard, sizeBytes: number, api: Api): [ByteSpan, why: string] {
   const { vendor, processors } = card;
   const count = `the card's ${processors ? `${formatNumber(processors)} ` : ''}processors`;
   if (hasStacks(card, api)) {
@@ -51,7 +51,13 @@ function hasStacks({ vendor }: EstimatedCard, api: Api): boolean {
   return vendor === 'nvidia' && api !== 'webgpu';
 }
 
-function measuredSpan(card: EstimatedCard, sizeBytes: number, api: Api, rule: Span, measured: Observation[]): Span {
+function measuredSpan(
+  card: EstimatedCard,
+  sizeBytes: number,
+  api: Api,
+  rule: ByteSpan,
+  measured: Observation[],
+): ByteSpan {
   return hull(
     measured.map((seen) => {
       const bytes = seen.processBytes ?? 0;
@@ -69,12 +75,13 @@ function measuredSpan(card: EstimatedCard, sizeBytes: number, api: Api, rule: Sp
 export function contextOf(
   card: EstimatedCard,
   sizeBytes: number,
-  { own, others }: Evidence,
+  { own, others }: EstimateEvidence,
   api: Api,
   runtime: string,
 ): Step & { isMeasured: boolean } {
   const states = (seen: Observation): boolean => seen.api === api && seen.processBytes !== null;
-  const spanOf = (observations: Observation[]): Span => hull(observations.map((seen) => point(seen.processBytes ?? 0)));
+  const spanOf = (observations: Observation[]): ByteSpan =>
+    hull(observations.map((seen) => point(seen.processBytes ?? 0)));
   const [rule, cause] = ruleOf(card, sizeBytes, api);
   const probed = [...own, ...others].filter((seen) => states(seen) && !seen.isGathered);
   const measured = closestRelatives(card, sizeBytes, probed);

@@ -1,13 +1,13 @@
 import { MiB } from '@tare/schema';
 import { type EstimatedCard, isBuiltOn } from './evidence.ts';
-import { capped, type Span } from './span.ts';
+import { type ByteSpan, capped } from './span.ts';
 
 /** What a vendor's driver keeps of a card with memory of its own. docs/estimates.md gives the grounds of each figure. */
 export interface DriverLosses {
   /** Left out of the total that it shows. */
-  hidden: Span;
+  hidden: ByteSpan;
   /** Shown in the total, and offered to no program. */
-  reserve: Span;
+  reserve: ByteSpan;
   /** How far another release may move the reserve. */
   driftBytes: number;
   /** What the reserve is for. */
@@ -15,7 +15,7 @@ export interface DriverLosses {
 }
 
 /** Newer chips keep firmware's tables out of sight, and those grow with the memory. */
-function hiddenOf(card: EstimatedCard, sizeBytes: number, hiding: RegExp): Span {
+function hiddenOf(card: EstimatedCard, sizeBytes: number, hiding: RegExp): ByteSpan {
   if (isBuiltOn(card, hiding)) return { low: sizeBytes * 0.003, high: sizeBytes * 0.006 };
   return { low: 0, high: card.architecture ? 16 * MiB : sizeBytes * 0.006 };
 }

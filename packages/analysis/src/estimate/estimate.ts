@@ -1,7 +1,7 @@
 import { type Api, apiLabel, formatBytes, MiB, roundDown, roundUp } from '@tare/schema';
 import { contextOf } from './context.ts';
-import type { EstimatedCard, Evidence } from './evidence.ts';
-import { eccShownBy, offerOf } from './offered.ts';
+import type { EstimatedCard, EstimateEvidence } from './evidence.ts';
+import { eccShownBy, offeredMemoryOf } from './offered.ts';
 import {
   type AssumedSetup,
   assumedSetupOf,
@@ -10,8 +10,8 @@ import {
   usualApi,
   usualRuntime,
 } from './setup.ts';
-import { metalContext, sharedOfferOf } from './shared-memory.ts';
-import { formatSpan, less, type Span } from './span.ts';
+import { metalContext, offeredHostMemoryOf } from './shared-memory.ts';
+import { type ByteSpan, formatSpan, less } from './span.ts';
 import { systemLosses, unassumedDisplayBytes } from './system.ts';
 
 /** Usable memory of a card that nobody has measured: a range, never one figure. */
@@ -24,11 +24,11 @@ export interface Estimate {
   lowBytes: number;
   highBytes: number;
   /** What the driver would show. */
-  totalBytes: Span;
+  totalBytes: ByteSpan;
   /** The total less the driver's reserve, or the GPU's part of memory that the host shares. */
-  offeredBytes: Span;
+  offeredBytes: ByteSpan;
   /** What each further process would cost. The first one's is already taken off. */
-  contextBytes: Span;
+  contextBytes: ByteSpan;
   /** The most that a display would take beyond this, where none is assumed of a card that often drives one. */
   displayBytes: number;
   /** The best evidence that the range rests on. */
@@ -37,12 +37,12 @@ export interface Estimate {
   reasons: string[];
 }
 
-const wholeBytes = ({ low, high }: Span): Span => ({ low: Math.floor(low), high: Math.ceil(high) });
+const wholeBytes = ({ low, high }: ByteSpan): ByteSpan => ({ low: Math.floor(low), high: Math.ceil(high) });
 
 /** For one process on an idle card. Null where not even the card's size is known. */
 export function estimateUsable(
   card: EstimatedCard,
-  evidence: Evidence,
+  evidence: EstimateEvidence,
   asked: Api | null,
   choice: SetupChoice = {},
 ): Estimate | null {
@@ -50,7 +50,7 @@ export function estimateUsable(
     ...choice,
     ecc: choice.ecc ?? (evidence.device && eccShownBy(evidence.device)),
   });
-  const offer = (card.sharesHostMemory ? sharedOfferOf : offerOf)(card, evidence, assumes);
+  const offer = (card.sharesHostMemory ? offeredHostMemoryOf : offeredMemoryOf)(card, evidence, assumes);
   if (offer === null) return null;
 
   const { total, offered } = offer;
@@ -61,7 +61,7 @@ export function estimateUsable(
     ? { ...metalContext(runtime), isMeasured: false }
     : contextOf(card, total.high, evidence, api, runtime);
   const losses = [...(card.sharesHostMemory ? [] : systemLosses(card, total.high, assumes)), context];
-  const left = losses.reduce<Span>(less, offered);
+  const left = losses.reduce<ByteSpan>(less, offered);
   const low = Math.max(0, roundDown(left.low, MiB));
   const high = Math.max(low, Math.min(Math.floor(total.high), roundUp(left.high, MiB)));
   const displayBytes = choice.display === false ? 0 : unassumedDisplayBytes(card, total.high, assumes);

@@ -33,7 +33,7 @@ export interface Observation extends EstimatedCard {
   isGathered?: boolean;
 }
 
-export interface Evidence {
+export interface EstimateEvidence {
   /** Of the card's model. */
   own: Observation[];
   others: Observation[];

@@ -1,23 +1,23 @@
 import { formatBytes, formatNumber, MiB } from '@tare/schema';
 import { type DriverLosses, driverLossesOf } from './driver.ts';
-import type { EstimatedCard, Evidence, Observation } from './evidence.ts';
+import type { EstimatedCard, EstimateEvidence, Observation } from './evidence.ts';
 import { type AssumedSetup, eccShareOf, type SetupChoice } from './setup.ts';
-import { formatSpan, hull, less, point, type Span, type Step, step, widened, within } from './span.ts';
+import { type ByteSpan, clampedTo, formatSpan, hull, less, point, type Step, step, widened } from './span.ts';
 
 /** The total that a driver shows, and what it offers programs of that. */
-export interface Offer {
+export interface OfferedMemory {
   total: Step;
   offered: Step;
   isReported: boolean;
 }
 
-type Sizes = Record<'total' | 'offered', Span>;
+type Sizes = Record<'total' | 'offered', ByteSpan>;
 
 /** Two cards of one model differ by this much, where the rules do not explain their figures. */
 const SCATTER_BYTES = 32 * MiB;
 const OFFERED = 'Offered to programs';
 
-function sizesOf(memory: Span, { hidden, reserve }: DriverLosses): Sizes {
+function sizesOf(memory: ByteSpan, { hidden, reserve }: DriverLosses): Sizes {
   const total = less(memory, hidden);
   return { total, offered: less(total, reserve) };
 }
@@ -52,7 +52,7 @@ export function eccShownBy(device: Observation): SetupChoice['ecc'] {
   return eccBytesOf(device, boxBytes, driverLossesOf(device, boxBytes)) > 0 ? 'on' : 'off';
 }
 
-function deviceOffer(device: Observation): Offer {
+function offeredByDevice(device: Observation): OfferedMemory {
   const { advertisedBytes: boxBytes, totalBytes, reservedBytes } = device;
   const losses = driverLossesOf(device, boxBytes ?? totalBytes);
   const expected = boxBytes === null ? null : sizesOf(point(boxBytes - eccBytesOf(device, boxBytes, losses)), losses);
@@ -70,12 +70,17 @@ function deviceOffer(device: Observation): Offer {
   };
 }
 
-function eccReason(eccBytes: Span, ecc: AssumedSetup['ecc']): string {
+function eccReason(eccBytes: ByteSpan, ecc: AssumedSetup['ecc']): string {
   if (eccBytes.high === 0) return '';
   return ` ECC takes ${formatBytes(eccBytes.high)}${ecc === 'either' ? ' if it is on' : ''}.`;
 }
 
-function modelOffer(card: EstimatedCard, boxBytes: number, own: Observation[], { ecc }: AssumedSetup): Offer {
+function offeredByModel(
+  card: EstimatedCard,
+  boxBytes: number,
+  own: Observation[],
+  { ecc }: AssumedSetup,
+): OfferedMemory {
   const losses = driverLossesOf(card, boxBytes);
   const checkBytes = boxBytes * eccShareOf(card);
   const eccBytes = { low: ecc === 'on' ? checkBytes : 0, high: ecc === 'on' || ecc === 'either' ? checkBytes : 0 };
@@ -102,10 +107,10 @@ function modelOffer(card: EstimatedCard, boxBytes: number, own: Observation[], {
   const shown = hull((exact.length > 0 ? exact : readings).map(({ offered }) => offered));
   const totals = hull(readings.map(({ total }) => total));
   const isUsual = totals.low >= expected.offered.low && totals.high <= expected.total.high;
-  const total = isUsual ? within(widened(totals, SCATTER_BYTES), hull([totals, expected.total])) : totals;
+  const total = isUsual ? clampedTo(widened(totals, SCATTER_BYTES), hull([totals, expected.total])) : totals;
   // A box that is far from its card, as one in powers of 1,000 is, bounds nothing.
   const bounds = isUsual ? hull([expected.offered, widened(shown, SCATTER_BYTES)]) : { low: 0, high: Infinity };
-  const drifted = within(widened(shown, exact.length > 0 ? losses.driftBytes : SCATTER_BYTES), bounds);
+  const drifted = clampedTo(widened(shown, exact.length > 0 ? losses.driftBytes : SCATTER_BYTES), bounds);
   const count =
     exact.length === 1 ? 'One report on this model gives' : `${formatNumber(exact.length)} reports on this model give`;
   const why =
@@ -114,14 +119,18 @@ function modelOffer(card: EstimatedCard, boxBytes: number, own: Observation[], {
       : `The driver reserves ${formatSpan(losses.reserve)}, ${losses.cause}.`;
   return {
     total: step(total, 'Total', `${box}, and drivers have reported on this model.${eccReason(eccBytes, ecc)}`),
-    offered: step(within(drifted, { low: 0, high: total.high }), OFFERED, why),
+    offered: step(clampedTo(drifted, { low: 0, high: total.high }), OFFERED, why),
     isReported: true,
   };
 }
 
 /** Of a card with memory of its own. Null where not even its size is known. */
-export function offerOf(card: EstimatedCard, { own, device }: Evidence, setup: AssumedSetup): Offer | null {
-  if (card.advertisedBytes !== null && !device) return modelOffer(card, card.advertisedBytes, own, setup);
+export function offeredMemoryOf(
+  card: EstimatedCard,
+  { own, device }: EstimateEvidence,
+  setup: AssumedSetup,
+): OfferedMemory | null {
+  if (card.advertisedBytes !== null && !device) return offeredByModel(card, card.advertisedBytes, own, setup);
   const seen = device ?? own[0];
-  return seen ? deviceOffer(seen) : null;
+  return seen ? offeredByDevice(seen) : null;
 }

@@ -1,8 +1,8 @@
 import { GiB, MiB } from '@tare/schema';
-import type { EstimatedCard, Evidence } from './evidence.ts';
-import type { Offer } from './offered.ts';
+import type { EstimatedCard, EstimateEvidence } from './evidence.ts';
+import type { OfferedMemory } from './offered.ts';
 import type { AssumedSetup } from './setup.ts';
-import { hull, point, type Span, type Step, step } from './span.ts';
+import { type ByteSpan, hull, point, type Step, step } from './span.ts';
 
 /** The working set's share of the RAM from macOS 26 on, up to each size in GiB. */
 const NEWER_MAC_SHARES: [mostGiB: number, share: number][] = [
@@ -14,7 +14,7 @@ const NEWER_MAC_SHARES: [mostGiB: number, share: number][] = [
   [Infinity, 0.91],
 ];
 
-function workingSetOf(ramBytes: number, { own }: Evidence): [Span, why: string] {
+function workingSetOf(ramBytes: number, { own }: EstimateEvidence): [ByteSpan, why: string] {
   const older = ramBytes <= 32 * GiB ? 2 / 3 : 3 / 4;
   const [, newer = older] = NEWER_MAC_SHARES.find(([mostGiB]) => ramBytes <= mostGiB * GiB) ?? [];
   const logged = own.map(({ totalBytes }) => point(totalBytes));
@@ -25,8 +25,8 @@ function workingSetOf(ramBytes: number, { own }: Evidence): [Span, why: string] 
   ];
 }
 
-function shareOf(card: EstimatedCard, ramBytes: number, { os }: AssumedSetup): [Span, why: string] {
-  const shares = (low: number, high: number): Span => ({ low: ramBytes * low, high: ramBytes * high });
+function shareOf(card: EstimatedCard, ramBytes: number, { os }: AssumedSetup): [ByteSpan, why: string] {
+  const shares = (low: number, high: number): ByteSpan => ({ low: ramBytes * low, high: ramBytes * high });
   if (card.vendor === 'nvidia') {
     return [shares(0.8, 0.96), 'Firmware keeps about a twentieth of the RAM, and the system some GiB more.'];
   }
@@ -43,7 +43,11 @@ function shareOf(card: EstimatedCard, ramBytes: number, { os }: AssumedSetup): [
 }
 
 /** Of a chip that shares the host's memory. Null where not even the size of that is known. */
-export function sharedOfferOf(card: EstimatedCard, evidence: Evidence, setup: AssumedSetup): Offer | null {
+export function offeredHostMemoryOf(
+  card: EstimatedCard,
+  evidence: EstimateEvidence,
+  setup: AssumedSetup,
+): OfferedMemory | null {
   const { device, own } = evidence;
   const ramBytes = device?.totalBytes ?? card.advertisedBytes;
   if (ramBytes === null) return null;

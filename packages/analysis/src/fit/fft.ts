@@ -1,7 +1,7 @@
 import { type Costs, ELEMENT_BYTES, MiB, roundUp, type TransformType } from '@tare/schema';
 import { largestPassing } from './bisect.ts';
+import type { CardMemory } from './card-memory.ts';
 import { type ByteRange, between, exactly, product, sum } from './range.ts';
-import type { Room } from './room.ts';
 
 export interface Fft {
   shape: number[];
@@ -113,9 +113,9 @@ export interface FftCost {
 }
 
 /** `share` is the part of the data that this card transforms. */
-export function fftCost(fft: Fft, room: Room, stepBytes: number, share = 1): FftCost {
-  const plans = room.costs.fft?.plans ?? NO_PLANS;
-  const libraryBytes = room.costs.fft?.libraryBytes ?? 0;
+export function fftCost(fft: Fft, cardMemory: CardMemory, stepBytes: number, share = 1): FftCost {
+  const plans = cardMemory.costs.fft?.plans ?? NO_PLANS;
+  const libraryBytes = cardMemory.costs.fft?.libraryBytes ?? 0;
   const plan = plans.find(
     ({ shape, type }) =>
       type === fft.type && shape.length === fft.shape.length && shape.every((side, axis) => side === fft.shape[axis]),

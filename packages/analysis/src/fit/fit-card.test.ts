@@ -1,9 +1,10 @@
 import { GiB, MiB, parseWorkload } from '@tare/schema';
 import { describe, expect, test } from 'vitest';
 import { cardReport } from '../../../../test/support/workloads.ts';
-import { fitCard, preferredReport, roomFromEstimate, roomFromReport, workloadWarnings } from './mod.ts';
+import { mainResult } from '../report/mod.ts';
+import { cardMemoryFromEstimate, cardMemoryFromReport, fitCard, workloadWarnings } from './mod.ts';
 
-const fit = (yaml, changes = {}) => fitCard(parseWorkload(yaml), roomFromReport(cardReport(8 * GiB, changes)));
+const fit = (yaml, changes = {}) => fitCard(parseWorkload(yaml), cardMemoryFromReport(cardReport(8 * GiB, changes)));
 const termsOf = ({ terms }) => Object.fromEntries(terms.map(({ name, highBytes }) => [name, highBytes / MiB]));
 
 describe('a measured card', () => {
@@ -83,8 +84,14 @@ describe('what was not measured', () => {
     ['8.1GiB', 'no'],
   ])('judges %s on a card estimated at 7 to 8 GiB as %s', (size, verdict) => {
     const range = { lowBytes: 7 * GiB, highBytes: 8 * GiB, contextBytes: { low: 0, high: 0 } };
-    const room = roomFromEstimate({ ...range, basis: 'estimated', api: 'cuda', from: 'assumptions', reasons: [] });
-    expect(fitCard(parseWorkload(`arrays: [${size}]`), room)).toMatchObject({ verdict, basis: 'estimated' });
+    const cardMemory = cardMemoryFromEstimate({
+      ...range,
+      basis: 'estimated',
+      api: 'cuda',
+      from: 'assumptions',
+      reasons: [],
+    });
+    expect(fitCard(parseWorkload(`arrays: [${size}]`), cardMemory)).toMatchObject({ verdict, basis: 'estimated' });
   });
 
   test('takes a run that stopped at its budget for a lower bound', () => {
@@ -136,7 +143,7 @@ test('an FFT whose data is not among the arrays is warned of', () => {
 
 test("a card is judged through its vendor's API, unless that hides much of it", () => {
   const preferred = (cuda, webgpu) =>
-    preferredReport(
+    mainResult(
       [
         { api: 'webgpu', usableBytes: webgpu },
         { api: 'cuda', usableBytes: cuda },

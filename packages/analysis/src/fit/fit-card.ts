@@ -1,8 +1,8 @@
 import { type Basis, formatBytes, MiB, type Workload } from '@tare/schema';
-import { adviceFor } from './advice.ts';
+import { adviceOnFit } from './advice.ts';
+import type { CardMemory } from './card-memory.ts';
 import { largestGrid } from './largest.ts';
 import { needOn } from './need.ts';
-import type { Room } from './room.ts';
 import type { Term, TermName } from './terms.ts';
 import { fewestCards, holds, type Judgement, judge, type Limit, type Verdict } from './verdict.ts';
 
@@ -44,18 +44,23 @@ const RANGE_NOTES: Partial<Record<TermName, string>> = {
 const SEVERAL_COMPUTERS = 'This chip is part of a computer, so several of them are several computers on a network.';
 const WEBGPU_DEFAULT_BUFFER_BYTES = 256 * MiB;
 
-function notesOn(workload: Workload, room: Room, { terms, total, verdict, limit, cardCount }: Judgement): string[] {
+function notesOn(
+  workload: Workload,
+  cardMemory: CardMemory,
+  { terms, total, verdict, limit, cardCount }: Judgement,
+): string[] {
   const notes = terms.flatMap((term) => {
     const note = RANGE_NOTES[term.name];
     return note && term.lowBytes < term.highBytes ? note : [];
   });
-  if (room.api !== 'cuda' && terms.some(({ name }) => name === 'fft-workspace')) {
+  if (cardMemory.api !== 'cuda' && terms.some(({ name }) => name === 'fft-workspace')) {
     notes.push("The FFT's bound rests on cuFFT. The library that you use here may take more.");
   }
-  const { usable, basis, fullSpeedBytes, largestAllocation } = room;
-  notes.push(...(room.notes ?? []));
+  const { usable, basis, fullSpeedBytes, largestAllocation } = cardMemory;
+  notes.push(...(cardMemory.notes ?? []));
   if (usable.lowBytes === 0 && usable.highBytes > 0) {
-    if (!room.isSliced) notes.push('Usable memory was not measured. Run `tare probe` on this card while it is idle.');
+    if (!cardMemory.isSliced)
+      notes.push('Usable memory was not measured. Run `tare probe` on this card while it is idle.');
   } else if (basis !== 'estimated' && usable.lowBytes < usable.highBytes) {
     notes.push(
       'The probe stopped early, shared the card or left a margin for its display, so its usable figure is a lower bound.',
@@ -64,13 +69,13 @@ function notesOn(workload: Workload, room: Room, { terms, total, verdict, limit,
   if (verdict === 'unknown' && limit === 'largest-allocation') {
     notes.push(`One allocation above ${formatBytes(largestAllocation.lowBytes)} is not known to work on this card.`);
   }
-  const isWebGpu = workload.api === 'webgpu' || (room.api === 'webgpu' && room.basis !== 'estimated');
-  if (isWebGpu && needOn(workload, room, cardCount).largestArrayBytes > WEBGPU_DEFAULT_BUFFER_BYTES) {
+  const isWebGpu = workload.api === 'webgpu' || (cardMemory.api === 'webgpu' && cardMemory.basis !== 'estimated');
+  if (isWebGpu && needOn(workload, cardMemory, cardCount).largestArrayBytes > WEBGPU_DEFAULT_BUFFER_BYTES) {
     notes.push(
       `WebGPU refuses a buffer above ${formatBytes(WEBGPU_DEFAULT_BUFFER_BYTES)} by default, whatever the card. Ask for the adapter's limits: pass its maxBufferSize and maxStorageBufferBindingSize to requestDevice as requiredLimits.`,
     );
   }
-  const { displayBytes = 0 } = room;
+  const { displayBytes = 0 } = cardMemory;
   if (holds(verdict) && displayBytes > 0 && total.highBytes > usable.lowBytes - displayBytes) {
     notes.push(`This is with no display. One takes up to ${formatBytes(displayBytes)}, and then the job may not fit.`);
   }
@@ -81,25 +86,29 @@ function notesOn(workload: Workload, room: Room, { terms, total, verdict, limit,
 }
 
 /** A server's cache takes all that the rest leaves. */
-export function servingRoom({ model, processes }: Workload, room: Room, { terms, total }: Judgement): Partial<CardFit> {
+export function servingCapacity(
+  { model, processes }: Workload,
+  cardMemory: CardMemory,
+  { terms, total }: Judgement,
+): Partial<CardFit> {
   if (model?.task !== 'serve') return {};
   const askedBytes = terms.find(({ name }) => name === 'model-cache')?.highBytes ?? 0;
-  const cacheBytes = Math.max(0, Math.floor((room.usable.lowBytes - total.highBytes + askedBytes) / processes));
+  const cacheBytes = Math.max(0, Math.floor((cardMemory.usable.lowBytes - total.highBytes + askedBytes) / processes));
   return { cacheBytes, maxSequences: Math.floor(cacheBytes / Math.max(1, askedBytes / processes / model.batch)) };
 }
 
-export function fitCard(given: Workload, room: Room): CardFit {
-  const judgement = judge(given, room);
+export function fitCard(given: Workload, cardMemory: CardMemory): CardFit {
+  const judgement = judge(given, cardMemory);
   const { verdict, limit, terms, total, cardCount } = judgement;
   const workload = { ...given, cards: cardCount };
-  const { lowBytes, highBytes } = room.usable;
+  const { lowBytes, highBytes } = cardMemory.usable;
   const usableBytes = lowBytes === 0 && highBytes > 0 ? null : lowBytes;
-  const grid = largestGrid(workload, room);
-  const cardsNeeded = fewestCards(workload, room);
-  const takesComputers = room.hostShare !== undefined && Math.max(cardCount, cardsNeeded ?? 1) > 1;
+  const grid = largestGrid(workload, cardMemory);
+  const cardsNeeded = fewestCards(workload, cardMemory);
+  const takesComputers = cardMemory.hostShare !== undefined && Math.max(cardCount, cardsNeeded ?? 1) > 1;
   return {
     verdict,
-    basis: room.basis,
+    basis: cardMemory.basis,
     limit: usableBytes === null && verdict === 'unknown' ? null : limit,
     headroomBytes: usableBytes === null ? null : usableBytes - total.highBytes,
     largestGrid: grid,
@@ -107,12 +116,12 @@ export function fitCard(given: Workload, room: Room): CardFit {
     usableHighBytes: Number.isFinite(highBytes) ? highBytes : null,
     cardCount,
     cardsNeeded,
-    ...servingRoom(workload, room, judgement),
+    ...servingCapacity(workload, cardMemory, judgement),
     needBytes: total.highBytes,
     needLowBytes: total.lowBytes,
     needEstimated: total.lowBytes < total.highBytes,
     terms,
-    notes: [...notesOn(workload, room, judgement), ...(takesComputers ? [SEVERAL_COMPUTERS] : [])],
-    advice: adviceFor(workload, room, judgement, grid),
+    notes: [...notesOn(workload, cardMemory, judgement), ...(takesComputers ? [SEVERAL_COMPUTERS] : [])],
+    advice: adviceOnFit(workload, cardMemory, judgement, grid),
   };
 }

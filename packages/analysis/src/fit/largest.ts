@@ -1,12 +1,12 @@
 import { mostCardsFor, type Workload } from '@tare/schema';
 import { largestPassing } from './bisect.ts';
+import type { CardMemory } from './card-memory.ts';
 import { smoothAtMost } from './fft.ts';
 import { product } from './range.ts';
-import type { Room } from './room.ts';
 import { holds, judge } from './verdict.ts';
 
-export function holdsOn(workload: Workload, room: Room): boolean {
-  return holds(judge(workload, room).verdict);
+export function holdsOn(workload: Workload, cardMemory: CardMemory): boolean {
+  return holds(judge(workload, cardMemory).verdict);
 }
 
 /** The grid's proportions with another longest side. A side of 1 is no dimension, and stays 1. */
@@ -17,7 +17,7 @@ function scaled(grid: number[], longestSide: number): number[] {
 }
 
 /** The largest grid of the same proportions that is sure to hold. Null where none is, or nothing depends on it. */
-export function largestGrid(workload: Workload, room: Room): number[] | null {
+export function largestGrid(workload: Workload, cardMemory: CardMemory): number[] | null {
   const { grid, fft, arrays } = workload;
   const hasGridFft = fft !== undefined && fft.shape === undefined;
   if (!grid || !(hasGridFft || arrays.some((array) => array.type))) return null;
@@ -26,7 +26,7 @@ export function largestGrid(workload: Workload, room: Room): number[] | null {
   const tried = new Map<string, boolean>();
   const passes = (candidate: number[]): boolean => {
     const key = candidate.join();
-    const doesHold = tried.get(key) ?? holdsOn({ ...workload, grid: candidate }, room);
+    const doesHold = tried.get(key) ?? holdsOn({ ...workload, grid: candidate }, cardMemory);
     tried.set(key, doesHold);
     return doesHold;
   };
@@ -43,7 +43,7 @@ export function largestGrid(workload: Workload, room: Room): number[] | null {
   const candidates = [search((side) => scaled(grid, side))];
   if (hasGridFft) {
     // An FFT's need does not rise steadily: smooth sides and measured shapes reach past their neighbours.
-    const measured = (room.costs.fft?.plans ?? []).map(({ shape }) => shape);
+    const measured = (cardMemory.costs.fft?.plans ?? []).map(({ shape }) => shape);
     candidates.push(
       grid,
       search((side) => scaled(grid, side).map(smoothAtMost)),

@@ -1,10 +1,10 @@
 export { formatRange } from '@tare/schema';
+export { type CardMemory, cardMemoryFromEstimate, cardMemoryFromReport } from './card-memory.ts';
 export { allocationsOf, plannedFftOf } from './demand.ts';
 export { describeWorkload, formatGrid, LIMIT_LABELS, TASK_LABELS, TERM_LABELS } from './describe.ts';
-export { type CardFit, fitCard, servingRoom } from './fit-card.ts';
+export { type CardFit, fitCard, servingCapacity } from './fit-card.ts';
 export { arrayBytesOf, fftOf } from './need.ts';
 export { type Peak, PeakTracker, workloadFromPeak } from './recording.ts';
-export { preferredReport, type Room, roomFromEstimate, roomFromReport } from './room.ts';
 export { TERM_NAMES, type Term, type TermName } from './terms.ts';
 export { fewestCards, holds, type Judgement, judge, LIMITS, type Limit, VERDICTS, type Verdict } from './verdict.ts';
 export { type FitWarning, spreadWarning, workloadWarnings } from './warnings.ts';

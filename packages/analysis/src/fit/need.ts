@@ -1,10 +1,10 @@
 import { GiB, MiB, splitOf, type Workload } from '@tare/schema';
+import type { CardMemory } from './card-memory.ts';
 import { dataBytes, type Fft, fftCost } from './fft.ts';
 import { modelNeed } from './model/need.ts';
 import { isLargeCard, serverReserveBytes } from './model/serving.ts';
 import { contextCost, localMemoryCost, roundingCost, stepBytesOf } from './overheads.ts';
 import { type ByteRange, between, exactly, times } from './range.ts';
-import type { Room } from './room.ts';
 import { bytesOf, sizedArrays, slabShareOf } from './slabs.ts';
 import { TERM_NAMES, type Term, type TermName } from './terms.ts';
 
@@ -42,14 +42,14 @@ function transposeCost(fft: Fft, share: number): ByteRange {
 }
 
 /** The need of a job on the fullest of `cards` like cards. */
-export function needOn(workload: Workload, room: Room, cards = 1): Need {
+export function needOn(workload: Workload, cardMemory: CardMemory, cards = 1): Need {
   const { processes, localBytesPerThread, model } = workload;
   const arrays = sizedArrays(workload, cards);
   const haloBytes = bytesOf(arrays, 'haloBytes');
   const transform = fftOf(workload);
   const share = transform ? slabShareOf(transform.shape, cards) : 1;
-  const fft = transform && fftCost(transform, room, stepBytesOf(room), share);
-  const isLarge = isLargeCard(room.usable.lowBytes + room.context.lowBytes);
+  const fft = transform && fftCost(transform, cardMemory, stepBytesOf(cardMemory), share);
+  const isLarge = isLargeCard(cardMemory.usable.lowBytes + cardMemory.context.lowBytes);
 
   // Terms are added in the order of TERM_NAMES.
   const terms: Term[] = [];
@@ -58,18 +58,18 @@ export function needOn(workload: Workload, room: Room, cards = 1): Need {
   };
   add('arrays', exactly(bytesOf(arrays) - haloBytes), processes);
   add('halos', exactly(haloBytes), processes);
-  add('rounding', roundingCost(arrays, room), processes);
+  add('rounding', roundingCost(arrays, cardMemory), processes);
   if (model) {
     const ranges = modelNeed(model, cards, isLarge);
     for (const name of TERM_NAMES) add(name, ranges[name] ?? NOTHING, processes);
   }
   if (cards > 1) add('collectives', collectiveCost(workload, isLarge), processes);
   if (model?.task === 'serve') {
-    const reserve = serverReserveBytes(model.memoryFraction, room.usable.lowBytes, room.context.lowBytes);
+    const reserve = serverReserveBytes(model.memoryFraction, cardMemory.usable.lowBytes, cardMemory.context.lowBytes);
     add('server-reserve', between(...reserve), 1);
   }
-  add('context', contextCost(processes, room), 1);
-  add('local-memory', localMemoryCost(localBytesPerThread, room), processes);
+  add('context', contextCost(processes, cardMemory), 1);
+  add('local-memory', localMemoryCost(localBytesPerThread, cardMemory), processes);
   if (transform && cards > 1) add('fft-transpose', transposeCost(transform, share), processes);
   if (fft) add('fft-workspace', fft.total, processes);
   return {

@@ -1,6 +1,6 @@
 import { KiB, MiB, roundUp } from '@tare/schema';
+import type { CardMemory } from './card-memory.ts';
 import { type ByteRange, between, exactly, sum, times, totalOf } from './range.ts';
-import type { Room } from './room.ts';
 
 export interface Buffers {
   bytes: number;
@@ -11,14 +11,14 @@ export interface Buffers {
 const USUAL_GRANULARITY = { stepBytes: 2 * MiB, sharedUpToBytes: MiB, sharedBlockBytes: 2 * MiB };
 const SHARED_ALIGNMENT_BYTES = 512;
 
-export function stepBytesOf(room: Room): number {
-  return (room.costs.granularity ?? USUAL_GRANULARITY).stepBytes || 1;
+export function stepBytesOf(cardMemory: CardMemory): number {
+  return (cardMemory.costs.granularity ?? USUAL_GRANULARITY).stepBytes || 1;
 }
 
 /** What one process's buffers take beyond their sizes. */
-export function roundingCost(buffers: Buffers[], room: Room): ByteRange {
-  const { sharedUpToBytes, sharedBlockBytes } = room.costs.granularity ?? USUAL_GRANULARITY;
-  const [stepBytes, blockBytes] = [stepBytesOf(room), sharedBlockBytes ?? 0];
+export function roundingCost(buffers: Buffers[], cardMemory: CardMemory): ByteRange {
+  const { sharedUpToBytes, sharedBlockBytes } = cardMemory.costs.granularity ?? USUAL_GRANULARITY;
+  const [stepBytes, blockBytes] = [stepBytesOf(cardMemory), sharedBlockBytes ?? 0];
   let [sureBytes, possibleBytes, sharedBytes, sharedBlocks] = [0, 0, 0, 0];
   for (const { bytes, count } of buffers) {
     if (bytes === 0) continue;
@@ -35,16 +35,19 @@ export function roundingCost(buffers: Buffers[], room: Room): ByteRange {
     }
   }
   sureBytes += Math.max(0, Math.ceil(sharedBlocks) * blockBytes - sharedBytes);
-  return between(room.costs.granularity ? sureBytes : 0, sureBytes + possibleBytes);
+  return between(cardMemory.costs.granularity ? sureBytes : 0, sureBytes + possibleBytes);
 }
 
 /** The contexts of every process but the first, whose own is already out of the usable figure. */
-export function contextCost(processes: number, room: Room): ByteRange {
+export function contextCost(processes: number, cardMemory: CardMemory): ByteRange {
   if (processes === 1) return exactly(0);
-  const measured = (room.costs.extraContextBytes ?? []).slice(0, processes - 1);
+  const measured = (cardMemory.costs.extraContextBytes ?? []).slice(0, processes - 1);
   const further = processes - 1 - measured.length;
   const lastBytes = measured.at(-1);
-  return totalOf([exactly(sum(measured)), times(lastBytes === undefined ? room.context : exactly(lastBytes), further)]);
+  return totalOf([
+    exactly(sum(measured)),
+    times(lastBytes === undefined ? cardMemory.context : exactly(lastBytes), further),
+  ]);
 }
 
 /** CUDA's programming guide: no kernel launches with more. */
@@ -55,17 +58,17 @@ const THREADS_PER_UNIT = { cuda: { least: 768, most: 2048 }, other: { least: 0, 
 const COMPUTE_UNITS = { cuda: { least: 1, most: 192 }, other: { least: 1, most: 304 } };
 
 /** Local memory is reserved for every thread that the card can hold, however few the kernel starts. */
-export function localMemoryCost(bytesPerThread: number, room: Room): ByteRange {
+export function localMemoryCost(bytesPerThread: number, cardMemory: CardMemory): ByteRange {
   if (bytesPerThread === 0) return exactly(0);
   const frameBytes = roundUp(bytesPerThread, FRAME_ALIGNMENT_BYTES);
-  const rule = room.costs.localMemory;
+  const rule = cardMemory.costs.localMemory;
   if (rule) {
     const beyondBytes = Math.max(0, frameBytes - rule.includedBytesPerThread);
-    return exactly(roundUp(beyondBytes * rule.residentThreads, stepBytesOf(room)));
+    return exactly(roundUp(beyondBytes * rule.residentThreads, stepBytesOf(cardMemory)));
   }
-  const family = room.api === 'cuda' ? 'cuda' : 'other';
+  const family = cardMemory.api === 'cuda' ? 'cuda' : 'other';
   const beyondBytes = Math.max(0, frameBytes - (family === 'cuda' ? CUDA_DEFAULT_STACK_BYTES : 0));
   const threads = (end: 'least' | 'most'): number =>
-    THREADS_PER_UNIT[family][end] * (room.computeUnits ?? COMPUTE_UNITS[family][end]);
-  return between(beyondBytes * threads('least'), roundUp(beyondBytes * threads('most'), stepBytesOf(room)));
+    THREADS_PER_UNIT[family][end] * (cardMemory.computeUnits ?? COMPUTE_UNITS[family][end]);
+  return between(beyondBytes * threads('least'), roundUp(beyondBytes * threads('most'), stepBytesOf(cardMemory)));
 }

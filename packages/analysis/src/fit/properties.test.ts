@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { anyWorkload, cardReport } from '../../../../test/support/workloads.ts';
 import { largestPassing } from './bisect.ts';
 import { isSmooth, smoothAtMost } from './fft.ts';
-import { fitCard, holds, judge, roomFromEstimate, roomFromReport, TERM_NAMES, VERDICTS } from './mod.ts';
+import { cardMemoryFromEstimate, cardMemoryFromReport, fitCard, holds, judge, TERM_NAMES, VERDICTS } from './mod.ts';
 
 const RUNS = { numRuns: 1000 };
 const NO_COSTS = { localMemory: null, granularity: null, extraContextBytes: null, fft: null };
@@ -13,13 +13,13 @@ const anySize = fc.integer({ min: 256, max: 48 * 1024 }).map((size) => size * Mi
 const measuredRoom = fc
   .tuple(anySize, fc.constantFrom(1, 0.25), fc.constantFrom({}, NO_COSTS))
   .map(([usableBytes, share, costs]) =>
-    roomFromReport(cardReport(usableBytes, { memory: { largestAllocationBytes: usableBytes * share }, costs })),
+    cardMemoryFromReport(cardReport(usableBytes, { memory: { largestAllocationBytes: usableBytes * share }, costs })),
   );
-const estimatedRoom = fc.tuple(anySize, fc.constantFrom('cuda', 'opencl', 'webgpu')).map(([lowBytes, api]) => {
+const estimatedCardMemory = fc.tuple(anySize, fc.constantFrom('cuda', 'opencl', 'webgpu')).map(([lowBytes, api]) => {
   const contextBytes = { low: 100 * MiB, high: 600 * MiB };
-  return roomFromEstimate({ basis: 'estimated', api, lowBytes, highBytes: lowBytes * 1.5, contextBytes });
+  return cardMemoryFromEstimate({ basis: 'estimated', api, lowBytes, highBytes: lowBytes * 1.5, contextBytes });
 });
-const anyRoom = fc.oneof(measuredRoom, estimatedRoom);
+const anyCardMemory = fc.oneof(measuredRoom, estimatedCardMemory);
 
 const GROWTHS = [
   (job, by) => ({ ...job, processes: job.processes + (by % 4) }),
@@ -41,11 +41,11 @@ test('more need never improves a verdict or the headroom', () => {
   fc.assert(
     fc.property(
       anyWorkload,
-      anyRoom,
+      anyCardMemory,
       fc.constantFrom(...GROWTHS),
       fc.integer({ min: 1, max: 1000 }),
-      (job, room, grow, by) => {
-        const [before, after] = [judge(job, room), judge(grow(job, by), room)];
+      (job, cardMemory, grow, by) => {
+        const [before, after] = [judge(job, cardMemory), judge(grow(job, by), cardMemory)];
         seen.add(before.verdict);
         expect(VERDICTS.indexOf(after.verdict)).toBeGreaterThanOrEqual(VERDICTS.indexOf(before.verdict));
         expect(after.total.highBytes).toBeGreaterThanOrEqual(before.total.highBytes);
@@ -58,8 +58,8 @@ test('more need never improves a verdict or the headroom', () => {
 
 test('the terms come in their order and add up to the need, and need and headroom to the usable memory', () => {
   fc.assert(
-    fc.property(anyWorkload, anyRoom, (job, room) => {
-      const { terms, needBytes, needLowBytes, headroomBytes, usableBytes } = fitCard(job, room);
+    fc.property(anyWorkload, anyCardMemory, (job, cardMemory) => {
+      const { terms, needBytes, needLowBytes, headroomBytes, usableBytes } = fitCard(job, cardMemory);
       expect(terms.reduce((total, term) => total + term.highBytes, 0)).toBe(needBytes);
       expect(terms.reduce((total, term) => total + term.lowBytes, 0)).toBe(needLowBytes);
       expect(terms.every(({ lowBytes, highBytes }) => Number.isInteger(lowBytes) && lowBytes <= highBytes)).toBe(true);
@@ -73,25 +73,25 @@ test('the terms come in their order and add up to the need, and need and headroo
 
 test('an estimate gives no confident verdict inside its own range', () => {
   fc.assert(
-    fc.property(estimatedRoom, fc.double({ min: 0.01, max: 0.99, noNaN: true }), (room, share) => {
-      const { lowBytes, highBytes } = room.usable;
+    fc.property(estimatedCardMemory, fc.double({ min: 0.01, max: 0.99, noNaN: true }), (cardMemory, share) => {
+      const { lowBytes, highBytes } = cardMemory.usable;
       const size = Math.round(lowBytes + share * (highBytes - lowBytes));
       const job = { arrays: [{ size, count: 1, split: true }], localBytesPerThread: 0, processes: 1 };
-      expect(judge(job, room).verdict).toBe('unknown');
+      expect(judge(job, cardMemory).verdict).toBe('unknown');
     }),
   );
 });
 
 test('the largest grid holds and, without an FFT, the next larger cube does not', () => {
-  const room = roomFromReport(cardReport(40 * GiB));
+  const cardMemory = cardMemoryFromReport(cardReport(40 * GiB));
   fc.assert(
     fc.property(anyWorkload, (drawn) => {
       const job = { ...drawn, grid: drawn.grid.map(() => 64) };
-      const { largestGrid } = fitCard(job, room);
+      const { largestGrid } = fitCard(job, cardMemory);
       fc.pre(largestGrid !== null);
-      expect(holds(judge({ ...job, grid: largestGrid }, room).verdict)).toBe(true);
+      expect(holds(judge({ ...job, grid: largestGrid }, cardMemory).verdict)).toBe(true);
       const next = { ...job, grid: largestGrid.map((side) => side + 1) };
-      if (!job.fft) expect(holds(judge(next, room).verdict)).toBe(false);
+      if (!job.fft) expect(holds(judge(next, cardMemory).verdict)).toBe(false);
     }),
   );
 });

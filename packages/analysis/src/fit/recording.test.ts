@@ -2,7 +2,7 @@ import { GiB, MiB } from '@tare/schema';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { anyWorkload, cardReport } from '../../../../test/support/workloads.ts';
-import { allocationsOf, judge, PeakTracker, roomFromReport, workloadFromPeak } from './mod.ts';
+import { allocationsOf, cardMemoryFromReport, judge, PeakTracker, workloadFromPeak } from './mod.ts';
 
 const holder = (pid, size, kind = 'compute') => ({ pid, kind, bytes: size === null ? null : size * MiB });
 
@@ -42,17 +42,17 @@ test("every worker pays for its framework's context, and none pays twice", () =>
   const report = cardReport(8 * GiB);
   const peak = { deviceId: 'card-0', method: 'processes', bytes: 4 * 1670 * MiB, processes: 4, wasShared: false };
   const workload = workloadFromPeak(peak, report.memory.contextBytes);
-  const room = roomFromReport(report);
-  expect(judge(workload, room).total.highBytes + report.memory.contextBytes).toBe(peak.bytes);
-  expect(judge({ ...workload, processes: 6 }, room)).toMatchObject({ verdict: 'no', limit: 'context' });
+  const cardMemory = cardMemoryFromReport(report);
+  expect(judge(workload, cardMemory).total.highBytes + report.memory.contextBytes).toBe(peak.bytes);
+  expect(judge({ ...workload, processes: 6 }, cardMemory)).toMatchObject({ verdict: 'no', limit: 'context' });
 });
 
 test("a rehearsal's allocations add up to the job's arrays and model", () => {
-  const room = roomFromReport(cardReport(8 * GiB));
+  const cardMemory = cardMemoryFromReport(cardReport(8 * GiB));
   fc.assert(
     fc.property(anyWorkload, fc.boolean(), (drawn, split) => {
       const job = { ...drawn, processes: 1, arrays: drawn.arrays.map((array) => ({ ...array, split })) };
-      const own = judge(job, room).terms.filter(({ name }) => /^(arrays|model)/.test(name));
+      const own = judge(job, cardMemory).terms.filter(({ name }) => /^(arrays|model)/.test(name));
       const sizes = allocationsOf(job, 256 * MiB);
       expect(sizes.reduce((a, b) => a + b, 0)).toBe(own.reduce((total, { highBytes }) => total + highBytes, 0));
       if (split) expect(Math.max(...sizes)).toBeLessThanOrEqual(256 * MiB);

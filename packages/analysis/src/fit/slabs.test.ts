@@ -2,12 +2,12 @@ import { GiB, MiB, parseWorkload } from '@tare/schema';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyWorkload, cardReport } from '../../../../test/support/workloads.ts';
-import { allocationsOf, fewestCards, fitCard, holds, judge, roomFromReport } from './mod.ts';
+import { allocationsOf, cardMemoryFromReport, fewestCards, fitCard, holds, judge } from './mod.ts';
 
-const room = roomFromReport(cardReport(8 * GiB));
+const cardMemory = cardMemoryFromReport(cardReport(8 * GiB));
 const termsOf = (yaml) =>
   Object.fromEntries(
-    fitCard(parseWorkload(yaml), room).terms.map(({ name, lowBytes, highBytes }) => [
+    fitCard(parseWorkload(yaml), cardMemory).terms.map(({ name, lowBytes, highBytes }) => [
       name,
       [lowBytes / MiB, highBytes / MiB],
     ]),
@@ -53,9 +53,9 @@ test('a real transform of an even, smooth size is bounded by half the complex on
 test('the fewest cards hold a job, and one card does not where they are more', () => {
   fc.assert(
     fc.property(anyWorkload, (job) => {
-      const cards = fewestCards(job, room);
-      expect(holds(judge(job, room).verdict)).toBe(cards === 1);
-      if (cards !== null) expect(holds(judge({ ...job, cards }, room).verdict)).toBe(true);
+      const cards = fewestCards(job, cardMemory);
+      expect(holds(judge(job, cardMemory).verdict)).toBe(cards === 1);
+      if (cards !== null) expect(holds(judge({ ...job, cards }, cardMemory).verdict)).toBe(true);
     }),
     { numRuns: 300 },
   );

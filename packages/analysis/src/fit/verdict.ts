@@ -1,9 +1,9 @@
 import { mostCardsFor, splitOf, tensorCardCounts, type Workload } from '@tare/schema';
 import { largestPassing } from './bisect.ts';
+import type { CardMemory } from './card-memory.ts';
 import { type Need, needOn } from './need.ts';
 import { CUDA_MAX_LOCAL_BYTES } from './overheads.ts';
 import { type ByteRange, totalOf } from './range.ts';
-import type { Room } from './room.ts';
 import type { Term, TermName } from './terms.ts';
 
 /** From best to worst. */
@@ -36,36 +36,36 @@ function limitOf(term: TermName): Limit {
 }
 
 /** What stops the job with its need at one end of its range, and the card at the other. */
-function limitAt(need: Need, room: Room, needEnd: keyof ByteRange): Limit | null {
-  const roomEnd = needEnd === 'lowBytes' ? 'highBytes' : 'lowBytes';
+function limitAt(need: Need, cardMemory: CardMemory, needEnd: keyof ByteRange): Limit | null {
+  const cardEnd = needEnd === 'lowBytes' ? 'highBytes' : 'lowBytes';
   let takenBytes = 0;
   const tipping = need.terms.find((term) => {
     takenBytes += term[needEnd];
-    return takenBytes > room.usable[roomEnd];
+    return takenBytes > cardMemory.usable[cardEnd];
   });
   const limit = tipping ? limitOf(tipping.name) : null;
-  const capBytes = room.largestAllocation[roomEnd];
+  const capBytes = cardMemory.largestAllocation[cardEnd];
   if (limit !== 'capacity' && need.largestArrayBytes > capBytes) return 'largest-allocation';
   return limit ?? (need.fftWorkArea[needEnd] > capBytes ? 'fft-workspace' : null);
 }
 
 /** `no` only if the job fails at best, `fits` or `tight` only if it holds at worst. */
-function judgeOver(workload: Workload, room: Room, cardCount: number): Judgement {
-  const need = needOn(workload, room, cardCount);
+function judgeOver(workload: Workload, cardMemory: CardMemory, cardCount: number): Judgement {
+  const need = needOn(workload, cardMemory, cardCount);
   const { terms } = need;
   const total = totalOf(terms);
-  const cannotLaunch = room.api === 'cuda' && workload.localBytesPerThread > CUDA_MAX_LOCAL_BYTES;
-  const certainLimit = limitAt(need, room, 'lowBytes') ?? (cannotLaunch ? 'local-memory' : null);
+  const cannotLaunch = cardMemory.api === 'cuda' && workload.localBytesPerThread > CUDA_MAX_LOCAL_BYTES;
+  const certainLimit = limitAt(need, cardMemory, 'lowBytes') ?? (cannotLaunch ? 'local-memory' : null);
   if (certainLimit) return { terms, total, cardCount, verdict: 'no', limit: certainLimit };
-  const possibleLimit = limitAt(need, room, 'highBytes');
+  const possibleLimit = limitAt(need, cardMemory, 'highBytes');
   if (possibleLimit) return { terms, total, cardCount, verdict: 'unknown', limit: possibleLimit };
-  const isTight = total.highBytes > (1 - TIGHT_SHARE) * room.usable.lowBytes;
+  const isTight = total.highBytes > (1 - TIGHT_SHARE) * cardMemory.usable.lowBytes;
   return { terms, total, cardCount, verdict: isTight ? 'tight' : 'fits', limit: null };
 }
 
 /** The fewest such cards that are sure to hold the job. Null where what each card repeats is already too much. */
-export function fewestCards(workload: Workload, room: Room): number | null {
-  const holdsOver = (cards: number): boolean => holds(judgeOver(workload, room, cards).verdict);
+export function fewestCards(workload: Workload, cardMemory: CardMemory): number | null {
+  const holdsOver = (cards: number): boolean => holds(judgeOver(workload, cardMemory, cards).verdict);
   const { model } = workload;
   const most = mostCardsFor(workload);
   if (model && splitOf(model) === 'tensor') {
@@ -75,7 +75,7 @@ export function fewestCards(workload: Workload, room: Room): number | null {
   return tooFew < most ? tooFew + 1 : null;
 }
 
-export function judge(workload: Workload, room: Room): Judgement {
+export function judge(workload: Workload, cardMemory: CardMemory): Judgement {
   const { cards = 1 } = workload;
-  return judgeOver(workload, room, cards === 'auto' ? (fewestCards(workload, room) ?? 1) : cards);
+  return judgeOver(workload, cardMemory, cards === 'auto' ? (fewestCards(workload, cardMemory) ?? 1) : cards);
 }

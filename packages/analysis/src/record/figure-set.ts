@@ -17,24 +17,24 @@ export interface ReportStamp {
 }
 
 /** What sets one figure apart from the others of its set. */
-export interface Exception {
+export interface FigureException {
   methodVersion: number;
   isLowerBound: boolean;
   /** The report that it comes from, where the set's own lacks it. */
   from?: ReportStamp;
 }
-export type Exceptions = Partial<Record<MetricName, Exception>>;
+export type FigureExceptions = Partial<Record<MetricName, FigureException>>;
 
 /** The figures of one report, which other reports of the same card and setup may have filled in. */
 export interface FigureSet extends ReportStamp {
   figures: Figures;
   /** Null where every figure is this report's own, is exact, and was taken by its probe's first method. */
-  exceptions: Exceptions | null;
+  exceptions: FigureExceptions | null;
 }
 
-const USUAL: Exception = { methodVersion: 1, isLowerBound: false };
+const USUAL: FigureException = { methodVersion: 1, isLowerBound: false };
 
-export function exceptionOf({ exceptions }: FigureSet, metric: MetricName): Exception {
+export function exceptionOf({ exceptions }: FigureSet, metric: MetricName): FigureException {
   return exceptions?.[metric] ?? USUAL;
 }
 
@@ -45,7 +45,7 @@ export function stampOf(set: FigureSet, metric: MetricName): ReportStamp {
 
 export function readFigures(report: Report): Pick<FigureSet, 'figures' | 'exceptions'> {
   const figures = figuresOf(report);
-  let exceptions: Exceptions | null = null;
+  let exceptions: FigureExceptions | null = null;
   for (const name of METRIC_NAMES) {
     if (figures[name] === null) continue;
     const exception = { methodVersion: methodVersionOf(report, name), isLowerBound: isLowerBound(report, name) };

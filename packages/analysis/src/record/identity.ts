@@ -2,10 +2,10 @@
 import type { Setup } from '../compare/reading.ts';
 import type { ReportStamp } from './figure-set.ts';
 
-type Nameplate = Pick<Setup, 'name' | 'pciId' | 'totalBytes'>;
+type ModelIdentity = Pick<Setup, 'name' | 'pciId' | 'totalBytes'>;
 
 /** Where a report says that its card was. */
-export interface Whereabouts extends ReportStamp {
+export interface CardLocation extends ReportStamp {
   /** Whether `host` is an agent's name, and not a file's word. */
   isFromAgent: boolean;
   host: string | null;
@@ -13,7 +13,7 @@ export interface Whereabouts extends ReportStamp {
   machine: string | null;
   deviceId: string;
   pciAddress: string | null;
-  setup: Nameplate & Pick<Setup, 'os'>;
+  setup: ModelIdentity & Pick<Setup, 'os'>;
 }
 
 /** From this time on, an agent reported a card that another one still held. */
@@ -33,29 +33,29 @@ const LEAST_MOVE_MS = 600_000;
 const BLANK_UUID = /([\da-f])\1{7}(-\1{4}){3}-\1{12}/i;
 
 /** Drivers rename cards, and a dump can have a mistyped size, so neither alone proves anything. */
-export function areOtherModels(a: Nameplate, b: Nameplate): boolean {
+export function areOtherModels(a: ModelIdentity, b: ModelIdentity): boolean {
   if (a.pciId && b.pciId && a.pciId !== b.pciId) return true;
   if (a.name === b.name || !a.totalBytes || !b.totalBytes) return false;
   return Math.max(a.totalBytes / b.totalBytes, b.totalBytes / a.totalBytes) > OTHER_SIZE_RATIO;
 }
 
 /** A file names its host in its own words, as each container does, so only its machine counts. */
-export function placeKeyOf(place: Pick<Whereabouts, 'isFromAgent' | 'host' | 'machine' | 'pciAddress'>): string {
+export function locationKeyOf(place: Pick<CardLocation, 'isFromAgent' | 'host' | 'machine' | 'pciAddress'>): string {
   return JSON.stringify([place.isFromAgent && place.host, place.machine, place.pciAddress]);
 }
 
 /** Takes the reports of two places in the order of time. One card may move and come back, but not twice over. */
-function areTwoCards(reports: Whereabouts[]): boolean {
+function areTwoCards(reports: CardLocation[]): boolean {
   // A machine with two systems has a name for each.
   if (new Set(reports.map(({ setup }) => setup.os)).size > 1) return false;
-  const isOneMachine = new Set(reports.map((report) => placeKeyOf({ ...report, pciAddress: null }))).size === 1;
+  const isOneMachine = new Set(reports.map((report) => locationKeyOf({ ...report, pciAddress: null }))).size === 1;
   // An API that states no address has not shown another slot.
   if (isOneMachine && reports.some(({ pciAddress }) => pciAddress === null)) return false;
   if (reports.some(({ deviceId }) => BLANK_UUID.test(deviceId))) return true;
   let moves = 0;
   for (const [index, report] of reports.entries()) {
     const previous = reports[index - 1];
-    if (!previous || placeKeyOf(previous) === placeKeyOf(report)) continue;
+    if (!previous || locationKeyOf(previous) === locationKeyOf(report)) continue;
     // What agents held at one time is known better from their heartbeats.
     const isTooQuick = report.measuredAtMs - previous.measuredAtMs < LEAST_MOVE_MS;
     if (++moves > 2 || (isTooQuick && !report.isFromAgent && !isOneMachine)) return true;
@@ -64,20 +64,20 @@ function areTwoCards(reports: Whereabouts[]): boolean {
 }
 
 /** The places that hold another card than one of the places before them. Takes reports in the order of time. */
-function rivalPlaces(reports: Whereabouts[]): Set<string> {
-  const spans = new Map<string, Whereabouts[]>();
+function rivalPlaces(reports: CardLocation[]): Set<string> {
+  const spans = new Map<string, CardLocation[]>();
   for (const report of reports) {
     if (report.host === null) continue;
-    const place = placeKeyOf(report);
+    const place = locationKeyOf(report);
     if (!spans.get(place)?.push(report)) spans.set(place, [report]);
   }
   const rivals = new Set<string>();
-  let earlier: Whereabouts[][] = [];
+  let earlier: CardLocation[][] = [];
   for (const [place, own] of spans) {
-    const [{ measuredAtMs: startMs, isFromAgent, deviceId }] = own as [Whereabouts];
+    const [{ measuredAtMs: startMs, isFromAgent, deviceId }] = own as [CardLocation];
     // A place that had its last report long before is one that the card has left.
-    const mayStillHold = (other: Whereabouts[]): boolean =>
-      BLANK_UUID.test(deviceId) || (other.at(-1) as Whereabouts).measuredAtMs > startMs - LEAST_MOVE_MS;
+    const mayStillHold = (other: CardLocation[]): boolean =>
+      BLANK_UUID.test(deviceId) || (other.at(-1) as CardLocation).measuredAtMs > startMs - LEAST_MOVE_MS;
     earlier = earlier.filter(mayStillHold);
     const isRival = earlier.some(
       (other) => other[0]?.isFromAgent === isFromAgent && areTwoCards([...other, ...own].sort(byTime)),
@@ -93,7 +93,7 @@ export function byTime(a: ReportStamp, b: ReportStamp): number {
   return a.measuredAtMs - b.measuredAtMs || a.seq - b.seq;
 }
 
-function isClaimed({ isFromAgent, host, machine, measuredAtMs }: Whereabouts, claim: Claim): boolean {
+function isClaimed({ isFromAgent, host, machine, measuredAtMs }: CardLocation, claim: Claim): boolean {
   return isFromAgent && host === claim.agent && (claim.machine || machine) === machine && measuredAtMs >= claim.sinceMs;
 }
 
@@ -101,7 +101,7 @@ function isClaimed({ isFromAgent, host, machine, measuredAtMs }: Whereabouts, cl
  * Sorts the reports of one id into cards, each with its reports in the order of time. The card that reached the store
  * first has an empty `distinction`, and each other one a text that stays the same while its reports do.
  */
-export function intoCards<Report extends Whereabouts>(
+export function intoCards<Report extends CardLocation>(
   reports: Report[],
   claims: Claim[],
 ): { distinction: string; reports: Report[] }[] {
@@ -119,7 +119,7 @@ export function intoCards<Report extends Whereabouts>(
     const rivals = rivalPlaces(own.sort(byTime).filter((report) => !claimOf(report)));
     for (const report of own) {
       const claim = claimOf(report);
-      const rivalPlace = rivals.has(placeKeyOf(report)) ? placeKeyOf(report) : '';
+      const rivalPlace = rivals.has(locationKeyOf(report)) ? locationKeyOf(report) : '';
       const distinction = model + (claim ? JSON.stringify([claim.agent, claim.machine]) : rivalPlace);
       if (!cards.get(distinction)?.push(report)) cards.set(distinction, [report]);
     }

@@ -8,7 +8,7 @@ export interface Run extends FigureSet, Checks {
 }
 
 /** Clean runs in a row under one setup. */
-export interface Period {
+export interface SetupPeriod {
   setupId: number;
   /** The first value of each figure. */
   first: FigureSet;
@@ -19,7 +19,7 @@ export interface Period {
 /** The history of one card through one API, as far as the answers need it. */
 export interface Timeline {
   /** The oldest first. The last one is the card's present. */
-  periods: Period[];
+  periods: SetupPeriod[];
   findings: StandingFinding[];
 }
 

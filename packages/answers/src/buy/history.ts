@@ -1,5 +1,5 @@
 // The lab's past jobs as the demand.
-import { groupBy, type Room } from '@tare/analysis';
+import { type CardMemory, groupBy } from '@tare/analysis';
 import { type JobGroup, readJobGroups, type Store } from '@tare/store';
 import { readUsage, usageAnswer, usageScopeOf } from '../usage/mod.ts';
 import { hoursOf } from '../usage/usage-item.ts';
@@ -7,12 +7,12 @@ import { ownedCardsOf } from './owned.ts';
 import { type PurchaseQuery, readingParameter } from './query.ts';
 import type { Coverage, Demand, PastUsage } from './shapes.ts';
 
-export interface History {
+export interface PastDemand {
   usage: PastUsage;
   /** What this many such devices would have held. */
-  coverageOf(room: Room, devices: number): Coverage;
+  coverageOf(cardMemory: CardMemory, devices: number): Coverage;
   /** The fewest devices that hold all that `mostDevices` of them would. */
-  devicesWorthHaving(room: Room, mostDevices: number): number;
+  devicesWorthHaving(cardMemory: CardMemory, mostDevices: number): number;
 }
 
 interface Tally {
@@ -56,12 +56,12 @@ function widthsOf(groups: JobGroup[]): Width[] {
 }
 
 /** A job's peak has its context in it, and a card's usable figure does not. */
-function limitsOf({ usable, context }: Room): [sureBytes: number, mostBytes: number] {
+function limitsOf({ usable, context }: CardMemory): [sureBytes: number, mostBytes: number] {
   return [usable.lowBytes + context.lowBytes, usable.highBytes + context.highBytes];
 }
 
-function coverageOf(widths: Width[], room: Room, devices: number): Coverage {
-  const [sureBytes, mostBytes] = limitsOf(room);
+function coverageOf(widths: Width[], cardMemory: CardMemory, devices: number): Coverage {
+  const [sureBytes, mostBytes] = limitsOf(cardMemory);
   const narrow = widths.filter(({ cardCount }) => cardCount <= devices);
   const wide = widths.filter(({ cardCount }) => cardCount > devices);
   const between = (some: Width[], fromBytes: number, toBytes: number): Demand =>
@@ -78,7 +78,7 @@ function coverageOf(widths: Width[], room: Room, devices: number): Coverage {
   };
 }
 
-export function readHistory(store: Store, { since, until, label, host, model, source }: PurchaseQuery): History {
+export function readPastDemand(store: Store, { since, until, label, host, model, source }: PurchaseQuery): PastDemand {
   const scope = readingParameter('since', () => usageScopeOf(store, { since, until, label, host, model, source }));
   const cardIds = scope.cards.map(({ stored }) => stored.id);
   const groups = readJobGroups(store, cardIds, scope.hours);
@@ -106,10 +106,10 @@ export function readHistory(store: Store, { since, until, label, host, model, so
   };
   return {
     usage,
-    coverageOf: (room, devices) => coverageOf(widths, room, devices),
-    devicesWorthHaving: (room, mostDevices) =>
+    coverageOf: (cardMemory, devices) => coverageOf(widths, cardMemory, devices),
+    devicesWorthHaving: (cardMemory, mostDevices) =>
       widths
-        .filter(({ cardCount, upTo }) => cardCount <= mostDevices && upTo(limitsOf(room)[0]).jobs > 0)
+        .filter(({ cardCount, upTo }) => cardCount <= mostDevices && upTo(limitsOf(cardMemory)[0]).jobs > 0)
         .reduce((most, { cardCount }) => Math.max(most, cardCount), 1),
   };
 }

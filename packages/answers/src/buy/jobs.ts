@@ -1,19 +1,19 @@
 // Places a saved job on the cards of an option.
 import {
+  type CardMemory,
   fewestCards,
   holds,
   type Judgement,
   judge,
   type Limit,
-  type Room,
-  servingRoom,
+  servingCapacity,
   VERDICTS,
   type Verdict,
 } from '@tare/analysis';
 import { type Api, type Basis, mostCardsFor, obstacleToSpreading, splitOf, type Workload } from '@tare/schema';
 import type { SavedWorkload } from '@tare/store';
 import type { Candidate } from '../fit/candidates.ts';
-import type { Model } from './models.ts';
+import type { ModelForSale } from './models.ts';
 
 export interface JobFit {
   workload: string;
@@ -49,43 +49,43 @@ function wayOf({ model, arrays }: Workload): string {
 }
 
 /** A job on one kind of card. */
-interface Trial {
+interface JobOnCard {
   judgeOver(cards: number): Judgement;
   cardsNeeded: number | null;
 }
 
-export interface Placement {
+export interface JobPlacement {
   candidate: Candidate;
   fit: JobFit;
 }
 
-export interface Job {
+export interface PurchaseJob {
   saved: SavedWorkload;
   /** The devices that it was saved for. It is never judged on fewer. */
   leastDevices: number;
-  devicesNeeded(model: Model): number | null;
-  placeOn(model: Model, devices: number): Placement;
+  devicesNeeded(model: ModelForSale): number | null;
+  placeOn(model: ModelForSale, devices: number): JobPlacement;
 }
 
-export function jobOf(saved: SavedWorkload): Job {
+export function purchaseJobOf(saved: SavedWorkload): PurchaseJob {
   const { workload } = saved;
   const leastDevices = typeof workload.cards === 'number' ? workload.cards : 1;
   const mostDevices = canSpread(workload) ? mostCardsFor(workload) : 1;
-  const makeTrial = (room: Room): Trial => {
+  const makeTrial = (cardMemory: CardMemory): JobOnCard => {
     const judgements = new Map<number, Judgement>();
     const judgeOver = (cards: number): Judgement => {
-      const judgement = judgements.get(cards) ?? judge({ ...workload, cards }, room);
+      const judgement = judgements.get(cards) ?? judge({ ...workload, cards }, cardMemory);
       judgements.set(cards, judgement);
       return judgement;
     };
     if (holds(judgeOver(leastDevices).verdict)) return { judgeOver, cardsNeeded: leastDevices };
-    return { judgeOver, cardsNeeded: mostDevices > 1 ? fewestCards(workload, room) : null };
+    return { judgeOver, cardsNeeded: mostDevices > 1 ? fewestCards(workload, cardMemory) : null };
   };
-  // Most of the catalogue shares a few sizes, so rooms that are alike share a trial.
-  const trials = new Map<string, Trial>();
-  const trialOn = (room: Room): Trial => {
-    const key = JSON.stringify(room);
-    const trial = trials.get(key) ?? makeTrial(room);
+  // Most of the catalogue shares a few sizes, so cards that are alike share their judgements.
+  const trials = new Map<string, JobOnCard>();
+  const trialOn = (cardMemory: CardMemory): JobOnCard => {
+    const key = JSON.stringify(cardMemory);
+    const trial = trials.get(key) ?? makeTrial(cardMemory);
     trials.set(key, trial);
     return trial;
   };
@@ -98,7 +98,7 @@ export function jobOf(saved: SavedWorkload): Job {
   };
 
   /** As it was saved where that leaves room, and otherwise over all the cards that it divides between. */
-  const bestOn = ({ judgeOver, cardsNeeded }: Trial, devices: number): Judgement => {
+  const bestOn = ({ judgeOver, cardsNeeded }: JobOnCard, devices: number): Judgement => {
     const asSaved = judgeOver(Math.min(leastDevices, widest(devices)));
     if (asSaved.verdict === 'fits') return asSaved;
     const counts = [widest(devices), Math.min(cardsNeeded ?? Infinity, widest(devices))];
@@ -106,28 +106,28 @@ export function jobOf(saved: SavedWorkload): Job {
     return counts.map(judgeOver).reduce((a, b) => (rankOf(b) < rankOf(a) ? b : a));
   };
 
-  const devicesNeeded = (model: Model): number | null =>
-    trialOn((model.through(workload.api) ?? model.usual).room).cardsNeeded;
+  const devicesNeeded = (model: ModelForSale): number | null =>
+    trialOn((model.through(workload.api) ?? model.usual).cardMemory).cardsNeeded;
 
-  const placeOn = (model: Model, devices: number): Placement => {
+  const placeOn = (model: ModelForSale, devices: number): JobPlacement => {
     const able = model.through(workload.api);
     const candidate = able ?? model.usual;
-    const { room } = candidate;
-    const trial = trialOn(room);
+    const { cardMemory } = candidate;
+    const trial = trialOn(cardMemory);
     const judgement = bestOn(trial, devices);
     const { verdict, limit, total, cardCount } = judgement;
     const barredBy = !able ? 'api' : devices < leastDevices ? 'card-count' : null;
-    const serving = holds(verdict) && !barredBy ? servingRoom(workload, room, judgement) : {};
+    const serving = holds(verdict) && !barredBy ? servingCapacity(workload, cardMemory, judgement) : {};
     const fit: JobFit = {
       workload: saved.name,
-      api: room.api,
+      api: cardMemory.api,
       verdict: barredBy ? 'no' : verdict,
-      basis: room.basis,
+      basis: cardMemory.basis,
       limit,
       cardCount,
       needBytes: total.highBytes,
       needEstimated: total.lowBytes < total.highBytes,
-      headroomBytes: room.usable.lowBytes - total.highBytes,
+      headroomBytes: cardMemory.usable.lowBytes - total.highBytes,
       cardsNeeded: able ? trial.cardsNeeded : null,
       spread: cardCount > 1 ? wayOf(workload) : null,
       maxSequences: serving.maxSequences ?? null,

@@ -13,11 +13,11 @@ function bestByModel(store: Store, scope: CandidateScope): Map<string, Candidate
     showsItsModel(candidate) ? 1 + candidate.devices.length : Number(candidate.origin === 'catalog');
   const forSale = storedCandidates(store, scope)
     .filter((candidate) => supportsApi(candidate, scope.api) && !candidate.report?.device.partition)
-    .sort((a, b) => strength(a) - strength(b) || b.room.usable.lowBytes - a.room.usable.lowBytes);
+    .sort((a, b) => strength(a) - strength(b) || b.cardMemory.usable.lowBytes - a.cardMemory.usable.lowBytes);
   return new Map(forSale.map((candidate) => [modelKeyOf(candidate), candidate]));
 }
 
-export interface Model {
+export interface ModelForSale {
   key: string;
   /** Through the API that suits it best. */
   usual: Candidate;
@@ -25,7 +25,7 @@ export interface Model {
   through(api: Api | undefined): Candidate | undefined;
 }
 
-export function modelsForSale(store: Store, apis: (Api | undefined)[], scope: CandidateScope): Model[] {
+export function modelsForSale(store: Store, apis: (Api | undefined)[], scope: CandidateScope): ModelForSale[] {
   const byApi = new Map([...new Set([undefined, ...apis])].map((api) => [api, bestByModel(store, { ...scope, api })]));
   return [...(byApi.get(undefined) ?? [])].map(([key, usual]) => ({
     key,

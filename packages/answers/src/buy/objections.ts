@@ -4,7 +4,7 @@ import type { Card } from '@tare/catalog';
 import { formatBytes, formatNumber, type Workload } from '@tare/schema';
 import { describeFp64Lack, isBuiltIn, isInDoubles, isOld, isSmallComputer, lacksFp64 } from '../fit/suitability.ts';
 import { canSpread, type JobFit } from './jobs.ts';
-import type { Offer, Terms } from './offer.ts';
+import type { Offer, PurchaseCriteria } from './offer.ts';
 import type { Caution, Obstacle } from './shapes.ts';
 import { formatWholeMoney } from './wording.ts';
 
@@ -39,7 +39,7 @@ function obstacleOfJob(fit: JobFit, workload: Workload, card: Card | null): Obst
 export function obstaclesTo(
   offer: Offer,
   card: Card | null,
-  { jobs, budget, maxCards, isMaxGiven }: Terms,
+  { jobs, budget, maxCards, isMaxGiven }: PurchaseCriteria,
 ): Obstacle[] {
   const obstacles = jobs.flatMap(
     ({ saved }, index) => obstacleOfJob(offer.jobs[index] as JobFit, saved.workload, card) ?? [],
@@ -64,7 +64,7 @@ function cautionOnDoubles(card: Card | null): Caution | null {
 }
 
 /** A small computer with much memory is a fair way to run a language model for one user, and no way to do more. */
-function cautionOnKind({ cardCount }: Offer, card: Card, { jobs, history }: Terms): Caution | null {
+function cautionOnKind({ cardCount }: Offer, card: Card, { jobs, history }: PurchaseCriteria): Caution | null {
   if (isOld(card)) return { code: 'old', message: 'Its design is of 2016 or before, and libraries are dropping it.' };
   if (!isSmallComputer(card)) return null;
   if (cardCount > 1)
@@ -103,10 +103,10 @@ function cautionOnLink({ jobs, link }: Offer, card: Card | null): Caution | null
   };
 }
 
-export function cautionsOn(offer: Offer, card: Card | null, terms: Terms): Caution[] {
+export function cautionsOn(offer: Offer, card: Card | null, criteria: PurchaseCriteria): Caution[] {
   return [
-    terms.jobs.some(({ saved }) => isInDoubles(saved.workload)) ? cautionOnDoubles(card) : null,
-    card && cautionOnKind(offer, card, terms),
+    criteria.jobs.some(({ saved }) => isInDoubles(saved.workload)) ? cautionOnDoubles(card) : null,
+    card && cautionOnKind(offer, card, criteria),
     card && cautionOnSale(offer, card),
     cautionOnLink(offer, card),
   ].filter((caution) => caution !== null);

@@ -2,18 +2,18 @@
 import type { Card, Money } from '@tare/catalog';
 import { type Basis, GiB, roundDown, roundUp } from '@tare/schema';
 import { diesOf } from '../fit/card-traits.ts';
-import { type Evidence, evidenceOf, type Price, priceOf } from '../fit/judged.ts';
+import { evidenceOf, type Price, priceOf, type VerdictEvidence } from '../fit/judged.ts';
 import { isBuiltIn } from '../fit/suitability.ts';
-import type { History } from './history.ts';
-import type { Job, JobFit } from './jobs.ts';
-import { type Model, modelNameOf } from './models.ts';
+import type { PastDemand } from './history.ts';
+import type { JobFit, PurchaseJob } from './jobs.ts';
+import { type ModelForSale, modelNameOf } from './models.ts';
 import { cautionsOn, obstaclesTo } from './objections.ts';
 import type { Caution, Coverage, Obstacle, Totals } from './shapes.ts';
 
 /** What every option is judged by. */
-export interface Terms {
-  jobs: Job[];
-  history: History | null;
+export interface PurchaseCriteria {
+  jobs: PurchaseJob[];
+  history: PastDemand | null;
   budget: Money | null;
   /** Null keeps each job on the cards that it was saved for. */
   maxCards: number | null;
@@ -23,7 +23,7 @@ export interface Terms {
 
 /** Its usable figure and evidence are those of the job that leaves it the least headroom. */
 export interface Offer
-  extends Evidence,
+  extends VerdictEvidence,
     Pick<Card, 'vendor' | 'segment' | 'formFactor' | 'fp64' | 'link' | 'quoteNote'> {
   name: string;
   /** The name with its count, as in "2 × NVIDIA H200 NVL". */
@@ -74,15 +74,15 @@ function totalsOf(card: Card | null, count: number): Totals {
 }
 
 /** `mayWiden` lets a job take more devices than it was saved for. */
-export function offerOf(model: Model, cardCount: number, terms: Terms, mayWiden = true): Offer {
+export function offerOf(model: ModelForSale, cardCount: number, criteria: PurchaseCriteria, mayWiden = true): Offer {
   const devices = cardCount * diesOf(model.usual);
-  const placed = terms.jobs.map((job) =>
+  const placed = criteria.jobs.map((job) =>
     job.placeOn(model, mayWiden || job.saved.workload.cards === 'auto' ? devices : job.leastDevices),
   );
   const [fullest] = placed.toSorted((a, b) => a.fit.headroomBytes - b.fit.headroomBytes);
   const candidate = fullest?.candidate ?? model.usual;
-  const { card, report, room } = candidate;
-  const { lowBytes, highBytes } = room.usable;
+  const { card, report, cardMemory } = candidate;
+  const { lowBytes, highBytes } = cardMemory.usable;
   const [name, price] = [modelNameOf(candidate), priceOf(card)];
   const offer: Offer = {
     name,
@@ -95,7 +95,7 @@ export function offerOf(model: Model, cardCount: number, terms: Terms, mayWiden 
     fp64: card?.fp64 ?? null,
     link: card?.link ?? null,
     quoteNote: card?.quoteNote ?? null,
-    basis: room.basis,
+    basis: cardMemory.basis,
     usableBytes: lowBytes,
     usableHighBytes: Number.isFinite(highBytes) ? highBytes : null,
     headroomBytes: fullest?.fit.headroomBytes ?? lowBytes,
@@ -107,25 +107,25 @@ export function offerOf(model: Model, cardCount: number, terms: Terms, mayWiden 
     powerWatts: card?.powerWatts ?? null,
     totals: totalsOf(card, cardCount),
     jobs: placed.map(({ fit }) => fit),
-    coverage: terms.history?.coverageOf(model.usual.room, devices) ?? null,
+    coverage: criteria.history?.coverageOf(model.usual.cardMemory, devices) ?? null,
     obstacles: [],
     cautions: [],
   };
-  return { ...offer, obstacles: obstaclesTo(offer, card, terms), cautions: cautionsOn(offer, card, terms) };
+  return { ...offer, obstacles: obstaclesTo(offer, card, criteria), cautions: cautionsOn(offer, card, criteria) };
 }
 
-function offerAsSaved(model: Model, terms: Terms): Offer {
-  const devices = terms.jobs.map((job) =>
+function offerAsSaved(model: ModelForSale, criteria: PurchaseCriteria): Offer {
+  const devices = criteria.jobs.map((job) =>
     job.saved.workload.cards === 'auto' ? (job.devicesNeeded(model) ?? 1) : job.leastDevices,
   );
-  return offerOf(model, Math.ceil(Math.max(1, ...devices) / diesOf(model.usual)), terms, false);
+  return offerOf(model, Math.ceil(Math.max(1, ...devices) / diesOf(model.usual)), criteria, false);
 }
 
 /** The fewest cards that hold the jobs. Where the limit or the budget stops short of that, the count that shows why. */
-export function smallestOfferOf(model: Model, terms: Terms): Offer {
-  const { jobs, history, budget, maxCards } = terms;
-  if (maxCards === null) return offerAsSaved(model, terms);
-  const { card, room } = model.usual;
+export function smallestOfferOf(model: ModelForSale, criteria: PurchaseCriteria): Offer {
+  const { jobs, history, budget, maxCards } = criteria;
+  if (maxCards === null) return offerAsSaved(model, criteria);
+  const { card, cardMemory } = model.usual;
   const [dies, step, price] = [diesOf(model.usual), card?.gpusPerBoard ?? 1, priceOf(card)];
   const cardsFor = (devices: number): number => roundUp(Math.ceil(devices / dies), step);
   const within = (most: number): number => Math.max(step, roundDown(most, step));
@@ -135,12 +135,12 @@ export function smallestOfferOf(model: Model, terms: Terms): Offer {
       ? Math.min(allowed, within(Math.round(100 * budget.amount) / Math.round(100 * price.amount)))
       : allowed;
   const needs = jobs.map((job) => job.devicesNeeded(model) ?? Infinity);
-  const needed = cardsFor(Math.max(history?.devicesWorthHaving(room, affordable * dies) ?? 1, ...needs));
-  if (needed <= affordable) return offerOf(model, needed, terms);
-  const nearest = offerOf(model, affordable, terms);
+  const needed = cardsFor(Math.max(history?.devicesWorthHaving(cardMemory, affordable * dies) ?? 1, ...needs));
+  if (needed <= affordable) return offerOf(model, needed, criteria);
+  const nearest = offerOf(model, affordable, criteria);
   const mayHold = nearest.jobs.every(({ verdict }) => verdict !== 'no');
-  if (!mayHold) return needed <= allowed ? offerOf(model, needed, terms) : nearest;
+  if (!mayHold) return needed <= allowed ? offerOf(model, needed, criteria) : nearest;
   // More cards do not settle a job that cannot be spread.
   const taken = cardsFor(Math.max(...nearest.jobs.map(({ cardCount }) => cardCount)));
-  return taken < affordable && !history ? offerOf(model, taken, terms) : nearest;
+  return taken < affordable && !history ? offerOf(model, taken, criteria) : nearest;
 }

@@ -1,16 +1,15 @@
 import { describeWorkload, spreadWarning, workloadWarnings } from '@tare/analysis';
 import type { Money } from '@tare/catalog';
-import { listWorkloads, readWorkload, type SavedWorkload, type Store } from '@tare/store';
-import { setupChoiceOf } from '../catalog/mod.ts';
+import { listWorkloads, readCatalog, readWorkload, type SavedWorkload, type Store } from '@tare/store';
+import { estimatorOf, setupChoiceOf } from '../catalog/mod.ts';
 import { priceOf } from '../fit/judged.ts';
-import { knowledgeOf } from '../fit/stored-candidates.ts';
 import { describeRate, parseTeamAmount } from '../money/mod.ts';
 import { citationsOf } from './citations.ts';
-import { readHistory } from './history.ts';
-import { jobOf } from './jobs.ts';
+import { readPastDemand } from './history.ts';
+import { purchaseJobOf } from './jobs.ts';
 import { isUndecided, narrowed, qualifies, sortOut } from './long-list.ts';
-import { type Model, modelNameOf, modelsForSale } from './models.ts';
-import { type Offer, offerOf, smallestOfferOf, type Terms } from './offer.ts';
+import { type ModelForSale, modelNameOf, modelsForSale } from './models.ts';
+import { type Offer, offerOf, type PurchaseCriteria, smallestOfferOf } from './offer.ts';
 import {
   HISTORY_FILTER,
   PurchaseError,
@@ -69,16 +68,16 @@ function refuseUsageOptions(query: PurchaseQuery): void {
   if (given) throw new PurchaseError(given, 'this is about past jobs, so take them as the demand (--from-usage)');
 }
 
-function termsOf(store: Store, query: PurchaseQuery): Terms {
+function criteriaOf(store: Store, query: PurchaseQuery): PurchaseCriteria {
   const { workload: names = [], card, budget, maxCards, fromUsage } = query;
   if (!fromUsage) refuseUsageOptions(query);
-  const { currencies } = knowledgeOf(store).catalog;
+  const { currencies } = readCatalog(store);
   const amount = budget?.trim() ? readingParameter('budget', () => parseTeamAmount(budget, currencies)) : null;
   const named = [...new Set(names)].map((name) => readWorkload(store, name));
   const asksForOptions = amount !== null || fromUsage || card?.some((text) => text.trim() !== '');
   return {
-    jobs: (named.length > 0 || fromUsage ? named : listWorkloads(store)).map(jobOf),
-    history: fromUsage ? readHistory(store, query) : null,
+    jobs: (named.length > 0 || fromUsage ? named : listWorkloads(store)).map(purchaseJobOf),
+    history: fromUsage ? readPastDemand(store, query) : null,
     budget: amount === null ? null : { amount, currency: currencies.team.code },
     maxCards: maxCards ?? (asksForOptions ? USUAL_MAX_CARDS : null),
     isMaxGiven: maxCards !== undefined,
@@ -91,7 +90,7 @@ function inOrder(offers: Offer[], sort: PurchaseSort): Offer[] {
   return ranked(offers, sort).sort((a, b) => place(a) - place(b));
 }
 
-function chosenWorkloads({ jobs }: Terms, offers: Offer[]): ChosenWorkload[] {
+function chosenWorkloads({ jobs }: PurchaseCriteria, offers: Offer[]): ChosenWorkload[] {
   return jobs.map(({ saved }, index) => {
     const { workload } = saved;
     const isSpread = offers.some((offer) => offer.jobs[index]?.spread);
@@ -101,43 +100,43 @@ function chosenWorkloads({ jobs }: Terms, offers: Offer[]): ChosenWorkload[] {
 }
 
 function rank(store: Store, query: PurchaseQuery): Ranking {
-  const [terms, knowledge] = [termsOf(store, query), knowledgeOf(store)];
-  const { jobs, history, budget, maxCards } = terms;
+  const [criteria, estimator] = [criteriaOf(store, query), estimatorOf(store)];
+  const { jobs, history, budget, maxCards } = criteria;
   const { sort = history ? 'card-hours' : 'price' } = query;
   const apis = jobs.map(({ saved }) => saved.workload.api);
   const all = modelsForSale(store, apis, { simulated: query.source !== undefined, assume: setupChoiceOf(query) });
   const usuals = all.map(({ usual }) => usual);
-  const { options, notes } = readingParameter('card', () => readShortlist(query.card ?? [], usuals, knowledge));
-  const wanted = narrowed(all, query, knowledge);
+  const { options, notes } = readingParameter('card', () => readShortlist(query.card ?? [], usuals, estimator));
+  const wanted = narrowed(all, query, estimator);
   const hasDemand = history ? history.usage.judged.jobs > 0 : jobs.length > 0;
   const models = new Map(hasDemand ? all.map((model) => [model.key, model]) : []);
 
   const typed = options.flatMap(({ key, count }) => {
     const model = models.get(key);
-    return model ? (count === null ? smallestOfferOf(model, terms) : offerOf(model, count, terms)) : [];
+    return model ? (count === null ? smallestOfferOf(model, criteria) : offerOf(model, count, criteria)) : [];
   });
   const shortlist = [...new Map(typed.map((offer) => [offer.option, offer])).values()];
   const isShortlist = options.length > 0;
   const others = [...models.values()].filter(({ key }) => !options.some((option) => option.key === key));
-  const isListed = (model: Model): boolean => !isShortlist && wanted.has(model);
-  const hasQuote = ({ usual }: Model): boolean => priceOf(usual.card)?.basis === 'quote';
+  const isListed = (model: ModelForSale): boolean => !isShortlist && wanted.has(model);
+  const hasQuote = ({ usual }: ModelForSale): boolean => priceOf(usual.card)?.basis === 'quote';
   const judged = others
     .filter((model) => isListed(model) || hasQuote(model))
-    .map((model) => ({ model, offer: smallestOfferOf(model, terms) }));
-  const offersOf = (test: (model: Model) => boolean): Offer[] =>
+    .map((model) => ({ model, offer: smallestOfferOf(model, criteria) }));
+  const offersOf = (test: (model: ModelForSale) => boolean): Offer[] =>
     judged.flatMap(({ model, offer }) => (test(model) ? offer : []));
 
-  const { kept, leftOut, ruledOutCount } = sortOut([...shortlist, ...offersOf(isListed)], query, terms, isShortlist);
+  const { kept, leftOut, ruledOutCount } = sortOut([...shortlist, ...offersOf(isListed)], query, criteria, isShortlist);
   const cards = ranked(kept.filter(qualifies), sort);
   for (const [index, offer] of cards.entries()) offer.rank = index + 1;
   const filtered = isShortlist ? [] : others.filter((model) => !wanted.has(model) && !hasQuote(model));
   if (filtered.length > 0) leftOut.push({ reason: 'filter', names: filtered.map(({ usual }) => modelNameOf(usual)) });
   if (isShortlist && wanted.size < all.length) notes.push('A shortlist is not narrowed by vendor, kind or name.');
-  const { team } = knowledge.catalog.currencies;
+  const { team } = estimator.catalog.currencies;
   return {
     generatedAt: new Date().toISOString(),
     sort,
-    workloads: chosenWorkloads(terms, [...kept, ...shortlist]),
+    workloads: chosenWorkloads(criteria, [...kept, ...shortlist]),
     cards,
     undecided: ranked(kept.filter(isUndecided), sort),
     ruledOutCount,
@@ -158,5 +157,5 @@ export function answerPurchase(store: Store, query: PurchaseQuery): Purchase {
   const ranking = rank(store, query);
   const recommendation = recommend(ranking);
   const inView = offersInView({ ...ranking, recommendation }).flatMap(({ offers }) => offers);
-  return { ...ranking, recommendation, sources: citationsOf(inView, knowledgeOf(store).catalog) };
+  return { ...ranking, recommendation, sources: citationsOf(inView, readCatalog(store)) };
 }

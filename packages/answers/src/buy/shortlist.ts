@@ -1,7 +1,8 @@
 // Reads the options that a user types, such as "2 x H200 NVL".
 import { type Catalog, cardId, findCards } from '@tare/catalog';
 import { InputError } from '@tare/schema';
-import type { Candidate, Knowledge } from '../fit/candidates.ts';
+import type { Estimator } from '../catalog/estimator.ts';
+import type { Candidate } from '../fit/candidates.ts';
 import { cardsNamed } from '../fit/card-filter.ts';
 import { modelKeyOf, modelNameOf } from './models.ts';
 import { MAX_OPTION_CARDS } from './query.ts';
@@ -63,15 +64,15 @@ function hasWholeWords(name: string, text: string): boolean {
     .every((word) => words.has(word));
 }
 
-function modelsNamed(models: Candidate[], text: string, knowledge: Knowledge): Candidate[] {
-  const [only, second] = findCards(knowledge.catalog, text);
+function modelsNamed(models: Candidate[], text: string, estimator: Estimator): Candidate[] {
+  const [only, second] = findCards(estimator.catalog, text);
   // Among desktop cards "RTX 4090" is a whole name. Among the others, "H200" may well mean the H200 NVL.
   const isWholeName = (model: Candidate): boolean =>
     [modelKeyOf(model), modelNameOf(model)].some((name) => cardId(name) === cardId(text)) ||
     (!second && only?.segment === 'desktop' && model.card?.id === only.id && only.id.endsWith(cardId(text)));
   const whole = models.filter(isWholeName);
   if (whole.length > 0) return whole;
-  const matches = cardsNamed(models, text, knowledge);
+  const matches = cardsNamed(models, text, estimator);
   const byWords = matches.filter((model) => hasWholeWords(modelNameOf(model), text));
   return byWords.length > 0 ? byWords : matches;
 }
@@ -82,10 +83,10 @@ export interface Shortlist {
   notes: string[];
 }
 
-export function readShortlist(texts: string[], models: Candidate[], knowledge: Knowledge): Shortlist {
+export function readShortlist(texts: string[], models: Candidate[], estimator: Estimator): Shortlist {
   const shortlist: Shortlist = { options: [], notes: [] };
-  for (const { name, count } of splitEntries(texts, knowledge.catalog).map(parseOption)) {
-    const matches = modelsNamed(models, name, knowledge);
+  for (const { name, count } of splitEntries(texts, estimator.catalog).map(parseOption)) {
+    const matches = modelsNamed(models, name, estimator);
     if (matches.length > MOST_MATCHES) {
       const examples = matches.slice(0, 3).map(modelNameOf).join('; ');
       throw new InputError(`"${name}" can be any of ${matches.length} models, such as ${examples}. Say which.`);

@@ -10,7 +10,7 @@ import { compareBy } from './ranking.ts';
 import type { PastUsage } from './shapes.ts';
 import { describeEvidence, formatDemand, listOf, MEMORY_ALONE } from './wording.ts';
 
-type Doubt = string | false | null | undefined;
+type Uncertainty = string | false | null | undefined;
 
 const PLATFORMS: Record<string, string> = { amd: 'ROCm', intel: 'oneAPI', apple: 'Metal' };
 const PRICE_KINDS = { launch: 'the one at launch', street: 'a street price', system: "a whole computer's list price" };
@@ -21,7 +21,7 @@ function someOf(offers: Offer[]): string {
   return listOf(offers.length > NAMED_RIVALS ? [...names, countOf(offers.length - NAMED_RIVALS, 'other')] : names);
 }
 
-function aboutMemory(best: Offer): Doubt {
+function aboutMemory(best: Offer): Uncertainty {
   const figure = `${formatUsable(best)} (${describeEvidence(best)})`;
   if (best.basis === 'measured') return null;
   if (best.basis === 'simulated') return `Its usable memory is simulated, and no real card's: ${figure}.`;
@@ -29,7 +29,7 @@ function aboutMemory(best: Offer): Doubt {
 }
 
 /** In short. Each workload's own notes have the rest. */
-function aboutJobs({ jobs }: Offer, { workloads }: Ranking): Doubt[] {
+function aboutJobs({ jobs }: Offer, { workloads }: Ranking): Uncertainty[] {
   const namesOf = (some: JobFit[]): string => listOf(some.map(({ workload }) => `“${workload}”`));
   const estimated = jobs.filter(({ needEstimated }) => needEstimated);
   const spread = jobs.filter((job) => job.spread);
@@ -43,7 +43,7 @@ function aboutJobs({ jobs }: Offer, { workloads }: Ranking): Doubt[] {
   ];
 }
 
-function aboutPrices(best: Offer, { cards, shortlist, leftOut }: Ranking): Doubt[] {
+function aboutPrices(best: Offer, { cards, shortlist, leftOut }: Ranking): Uncertainty[] {
   const { price } = best;
   const rivals = (shortlist.length > 0 ? shortlist : cards).filter((offer) => offer !== best && offer.price);
   const [quoted, listed] = [rivals.filter(isQuoted), rivals.filter((offer) => !isQuoted(offer))];
@@ -65,21 +65,21 @@ function aboutPrices(best: Offer, { cards, shortlist, leftOut }: Ranking): Doubt
   ];
 }
 
-function aboutRivals(best: Offer, { undecided, sort }: Ranking): Doubt {
+function aboutRivals(best: Offer, { undecided, sort }: Ranking): Uncertainty {
   const better = undecided.filter(
     (offer) => isUndecided(offer) && compareBy(sort, offer, best) < 0 && !has(offer, 'fp64'),
   );
   return better.length > 0 && `${someOf(better)} would rank higher if a measurement showed that the jobs hold.`;
 }
 
-function aboutSoftware({ vendor }: Offer): Doubt {
+function aboutSoftware({ vendor }: Offer): Uncertainty {
   if (vendor === 'nvidia') return 'Nothing here checks that your programs and libraries support this card.';
   const platform = PLATFORMS[vendor ?? ''];
   if (!platform) return 'Nothing here checks that your programs run on this card.';
   return `It does not run CUDA. Your programs and libraries must support ${platform}, which nothing here checks.`;
 }
 
-function aboutHistory(usage: PastUsage): Doubt[] {
+function aboutHistory(usage: PastUsage): Uncertainty[] {
   const { basis, fixedShare, unsized, unwatchedHours, cardsWithoutProcesses } = usage;
   const unseen = [
     unwatchedHours > 0 && `${formatHours(unwatchedHours)} of card time were not watched.`,
@@ -98,7 +98,7 @@ function aboutHistory(usage: PastUsage): Doubt[] {
 
 export function uncertaintiesOf(best: Offer | null, ranking: Ranking): string[] {
   const { usage, rate } = ranking;
-  const doubts: Doubt[] = [
+  const uncertainties: Uncertainty[] = [
     best?.cautions.map(({ message }) => message).join(' '),
     ...(usage ? aboutHistory(usage) : []),
     MEMORY_ALONE,
@@ -112,5 +112,5 @@ export function uncertaintiesOf(best: Offer | null, ranking: Ranking): string[] 
         ? 'Tax, support and electricity are not included.'
         : 'The cost is that of the cards alone. The host, bridges, cooling, support and electricity are not included.'),
   ];
-  return doubts.filter((doubt): doubt is string => Boolean(doubt));
+  return uncertainties.filter((uncertainty): uncertainty is string => Boolean(uncertainty));
 }

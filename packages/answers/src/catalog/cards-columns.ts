@@ -7,11 +7,11 @@ import { CARD_FIELDS, type CardField } from './card-fields.ts';
 export const CURRENCY_COLUMNS = ['givenQuote', 'rate', 'teamRate'] as const;
 export const EXPORTED_COLUMNS = ['card', ...CARD_FIELDS] as const;
 
-export type Column = CardField | 'card' | 'isNew' | 'currency' | (typeof CURRENCY_COLUMNS)[number];
-export type Row = Partial<Record<Column, string>>;
+export type CardsColumn = CardField | 'card' | 'isNew' | 'currency' | (typeof CURRENCY_COLUMNS)[number];
+export type CardsRow = Partial<Record<CardsColumn, string>>;
 
 /** Each column's heading as Tare writes it, then the other headings that it answers to. */
-export const HEADINGS: Record<Column, [string, ...string[]]> = {
+export const HEADINGS: Record<CardsColumn, [string, ...string[]]> = {
   card: ['card', 'name', 'model', 'gpu', 'product', 'card name', 'gpu model', 'id'],
   name: ['new name', 'rename'],
   isNew: ['new card'],
@@ -31,7 +31,13 @@ export const HEADINGS: Record<Column, [string, ...string[]]> = {
   teamRate: ['rate of the team'],
 };
 
-export const FIGURE_COLUMNS = new Set<Column | undefined>(['memory', 'bandwidth', 'power', 'launchPrice', 'quote']);
+export const FIGURE_COLUMNS = new Set<CardsColumn | undefined>([
+  'memory',
+  'bandwidth',
+  'power',
+  'launchPrice',
+  'quote',
+]);
 
 /** `Price (USD)`, `price_usd` and `Price in €` are the heading `price`, with a unit for its bare numbers. */
 function readHeading(text: string): { key: string; unit: string } {
@@ -45,7 +51,9 @@ function readHeading(text: string): { key: string; unit: string } {
 }
 
 const COLUMN_OF_KEY = new Map(
-  Object.entries(HEADINGS).flatMap(([column, all]) => all.map((text) => [readHeading(text).key, column as Column])),
+  Object.entries(HEADINGS).flatMap(([column, all]) =>
+    all.map((text) => [readHeading(text).key, column as CardsColumn]),
+  ),
 );
 
 export function isHeader(headings: string[]): boolean {
@@ -55,8 +63,8 @@ export function isHeader(headings: string[]): boolean {
 
 export interface Layout {
   /** Undefined for one that Tare does not read. */
-  columns: (Column | undefined)[];
-  units: Row;
+  columns: (CardsColumn | undefined)[];
+  units: CardsRow;
   /** The file starts with the columns that `tare catalog export` writes. */
   isExport: boolean;
 }
@@ -77,6 +85,6 @@ export function readLayout(headings: string[]): Layout {
   return { columns, units, isExport: EXPORTED_COLUMNS.every((column, index) => columns[index] === column) };
 }
 
-export function rowOf(columns: Layout['columns'], cells: string[]): Row {
+export function rowOf(columns: Layout['columns'], cells: string[]): CardsRow {
   return Object.fromEntries(columns.flatMap((column, index) => (column ? [[column, cells[index] ?? '']] : [])));
 }

@@ -8,13 +8,13 @@ import { isBareNumber } from '../money/number.ts';
 import { describeRate, formatMoney } from '../money/wording.ts';
 import { formatCardFields, parseCardFields, quoteFields } from './card-fields.ts';
 import {
+  type CardsRow,
   CURRENCY_COLUMNS,
   EXPORTED_COLUMNS,
   FIGURE_COLUMNS,
   HEADINGS,
   isHeader,
   type Layout,
-  type Row,
   readLayout,
   rowOf,
 } from './cards-columns.ts';
@@ -107,7 +107,7 @@ function nameLines(lines: number[]): string {
   return `${lines.length === 1 ? 'line' : 'lines'} ${lines.slice(0, LINES_NAMED).join(', ')}${more}`;
 }
 
-function withUnits(row: Row, { columns, units }: Layout): Row {
+function withUnits(row: CardsRow, { columns, units }: Layout): CardsRow {
   const bare = columns.flatMap((column) =>
     column && FIGURE_COLUMNS.has(column) && isBareNumber(row[column] ?? '') ? [column] : [],
   );
@@ -136,7 +136,7 @@ function checkCommas(table: Table, layout: Layout, cells: string[], { currencies
 /** The team's entries, as a file that `loadCardsCsv` reads. Its quotes are in dollars, and beside that as given. */
 export function writeCardsCsv(store: Store): string {
   const [entries, { team, byCode }] = [readCardEntries(store), readCurrencies(store)];
-  const rows = entries.map((entry): Row => {
+  const rows = entries.map((entry): CardsRow => {
     const fields = formatCardFields({ ...entry, quote: null });
     const foreign = entry.quote?.currency === DOLLAR.code ? null : entry.quote;
     // A small quote before a note that starts with digits would look like one number with a comma in it.

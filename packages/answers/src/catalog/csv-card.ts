@@ -2,7 +2,7 @@
 import { type Card, cardId, cardsLikelyMeant, nearCards, vendorOfName } from '@tare/catalog';
 import { formatNumber, GiB, InputError } from '@tare/schema';
 import { parseCardFields } from './card-fields.ts';
-import { HEADINGS, type Layout, type Row } from './cards-columns.ts';
+import { type CardsRow, HEADINGS, type Layout } from './cards-columns.ts';
 import { addEntry, amendEntry, type CardChanges, type Edit, writeEntry } from './edit.ts';
 import { requireCard, WhichCardError } from './entries.ts';
 
@@ -16,7 +16,7 @@ function saysYes(cell = ''): boolean {
 
 export function applyRow(
   edit: Edit,
-  row: Row,
+  row: CardsRow,
   named: Card[],
   changes: CardChanges,
   { isExport }: Layout,
@@ -60,7 +60,7 @@ export function applyRow(
 }
 
 /** In a list of quotes, "vendor" is who sells the card. Taken for its maker, it would cost an NVIDIA card its CUDA. */
-function withSellerInNote(changes: CardChanges, { vendor = '' }: Row): CardChanges {
+function withSellerInNote(changes: CardChanges, { vendor = '' }: CardsRow): CardChanges {
   const seller = vendorOfName(vendor) === null ? vendor : '';
   const note = [seller, changes.quoteNote].filter(Boolean).join(': ');
   return { ...changes, vendor: null, quoteNote: parseCardFields({ note }).quoteNote };

@@ -7,7 +7,7 @@ import { isBareNumber } from '../money/number.ts';
 import { currencyOfSign } from '../money/signs.ts';
 import { describeRate, formatMoney } from '../money/wording.ts';
 import { parseQuote, saysNoFigure } from './card-fields.ts';
-import { HEADINGS, type Row } from './cards-columns.ts';
+import { type CardsRow, HEADINGS } from './cards-columns.ts';
 
 /** A spreadsheet may round the dollars that stand beside a quote in another currency. */
 const ROUNDING_USD = 1;
@@ -26,7 +26,7 @@ function parseRateCell(cell: string, currencies: Currencies): Currency {
 }
 
 /** Takes an export's rates where the store has none, and its currency where the team never set one. Says what it took. */
-export function adoptRates(store: Store, rows: Row[]): string[] {
+export function adoptRates(store: Store, rows: CardsRow[]): string[] {
   const before = readCurrencies(store);
   const cells = new Set(rows.flatMap(({ rate, teamRate }) => [teamRate || [], rate || []].flat()));
   const rates = new Map([...cells].map((cell) => parseRateCell(cell, before)).map((rate) => [rate.code, rate]));
@@ -40,7 +40,10 @@ export function adoptRates(store: Store, rows: Row[]): string[] {
   return [...notes, `Prices are now in ${code}.`];
 }
 
-function parseQuoteCell({ quote = '', currency = '' }: Row, { currencies, unit, decimalComma }: QuoteReading): Money {
+function parseQuoteCell(
+  { quote = '', currency = '' }: CardsRow,
+  { currencies, unit, decimalComma }: QuoteReading,
+): Money {
   const [ofRow, ofHeading] = [currency, unit].map((sign) => (sign ? currencyOfSign(sign, currencies) : null));
   if (currency && !ofRow)
     throw new InputError(`"${currency.slice(0, 20)}" is not a currency: write its code, such as EUR`);
@@ -60,7 +63,7 @@ function parseQuoteCell({ quote = '', currency = '' }: Row, { currencies, unit, 
 }
 
 /** `leave` is an empty cell, and `unpriced` one such as "n/a": neither changes the quote that is there. */
-export function readQuoteOfRow(row: Row, reading: QuoteReading): Money | 'leave' | 'unpriced' | 'remove' {
+export function readQuoteOfRow(row: CardsRow, reading: QuoteReading): Money | 'leave' | 'unpriced' | 'remove' {
   const { quote = '', givenQuote = '', rate } = row;
   const { currencies, decimalComma } = reading;
   if ([quote, givenQuote].some((cell) => cell.toLowerCase() === 'remove')) return 'remove';

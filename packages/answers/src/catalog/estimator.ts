@@ -1,11 +1,13 @@
 import { type Estimate, estimateUsable, groupBy, type Observation, type SetupChoice } from '@tare/analysis';
 import { type Card, type Catalog, GATHERED_FIGURES, type GatheredFigure } from '@tare/catalog';
 import type { Api, Report } from '@tare/schema';
-import { catalogVersion, keptWhile, readCatalog, readPresent, type Store } from '@tare/store';
-import { observeCatalog, observePresent, observeReport, subjectOfCard, systemOf } from './observations.ts';
+import { catalogVersion, keptWhile, readCatalog, readSnapshot, type Store } from '@tare/store';
+import { observeCatalog, observeFleet, observeReport, subjectOfCard, systemOf } from './observations.ts';
 
 /** Ranges of usable memory for what nobody has measured. With no API named, the vendor's usual one is meant. */
 export interface Estimator {
+  /** The models that it knows. */
+  catalog: Catalog;
   /** Of a card with several dies, for one of them. */
   forCard(card: Card, api?: Api | null, choice?: SetupChoice): Estimate;
   /**
@@ -61,14 +63,14 @@ export function makeEstimator(
     return estimateUsable(device, { own: [], others, device }, api, setup);
   }
 
-  return { forCard, forReport };
+  return { catalog, forCard, forReport };
 }
 
 /** In an order that does not depend on that of the reports. */
 const readEvidence = keptWhile(
-  (store) => `${readPresent(store).revision} ${catalogVersion(store)}`,
+  (store) => `${readSnapshot(store).revision} ${catalogVersion(store)}`,
   (store) => {
-    const observations = observePresent(readCatalog(store), readPresent(store));
+    const observations = observeFleet(readCatalog(store), readSnapshot(store));
     return [...new Set(observations.map((observation) => JSON.stringify(observation)))].sort();
   },
 );

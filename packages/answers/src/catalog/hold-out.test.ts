@@ -1,9 +1,9 @@
 import { GATHERED_FIGURES, identifyCard, referenceReports } from '@tare/catalog';
-import { addReports, openDatabase, readCatalog, readPresent } from '@tare/store';
+import { addReports, openDatabase, readCatalog, readSnapshot } from '@tare/store';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../../test/support/tare.ts';
 import { makeEstimator } from './estimator.ts';
-import { observePresent } from './observations.ts';
+import { observeFleet } from './observations.ts';
 
 describe.each(['nvidia-h200', 'nvidia-h100-sxm-80gb'])('with the measurements of %s held out', (id) => {
   test.each([
@@ -19,7 +19,7 @@ describe.each(['nvidia-h200', 'nvidia-h100-sxm-80gb'])('with the measurements of
     const card = { ...shipped.byId.get(id), ...(from === 'relatives' && { reported: [] }) };
     const catalog = { ...shipped, cards: shipped.cards.map((other) => (other.id === id ? card : other)) };
     const gathered = GATHERED_FIGURES.filter(({ cardId }) => cardId !== id || from === 'reported');
-    const estimator = makeEstimator(catalog, observePresent(catalog, readPresent(store)), gathered);
+    const estimator = makeEstimator(catalog, observeFleet(catalog, readSnapshot(store)), gathered);
 
     const heldOut = referenceReports().filter(isHeldOut);
     expect(heldOut.map(({ api }) => api)).toContain('cuda');

@@ -1,6 +1,6 @@
 import { type Card, identifyCard } from '@tare/catalog';
 import { APIS, type Api } from '@tare/schema';
-import { readCatalog, readPresent, type Store } from '@tare/store';
+import { readCatalog, readSnapshot, type Store } from '@tare/store';
 import { identityOfSetup } from './observations.ts';
 
 /** The least and the most that one model's cards gave through one API, whatever their drivers and settings. */
@@ -22,7 +22,7 @@ export interface UnmatchedDevice {
 
 function cardsOfSetups(store: Store): Map<number, Card | null> {
   const catalog = readCatalog(store);
-  const real = [...readPresent(store).setups.values()].filter(({ source }) => source !== 'simulated');
+  const real = [...readSnapshot(store).setups.values()].filter(({ source }) => source !== 'simulated');
   return new Map(real.map((setup) => [setup.id, identifyCard(catalog, identityOfSetup(setup), setup.totalBytes)]));
 }
 
@@ -30,7 +30,7 @@ function cardsOfSetups(store: Store): Map<number, Card | null> {
 export function measuredByCard(store: Store): Map<string, MeasuredUsable[]> {
   const cards = cardsOfSetups(store);
   const byCard = new Map<string, MeasuredUsable[]>();
-  for (const { latestClean } of readPresent(store).series.values()) {
+  for (const { latestClean } of readSnapshot(store).series.values()) {
     const card = latestClean && cards.get(latestClean.setup.id);
     if (!latestClean || !card) continue;
     const [{ source, api }, { usableBytes }] = [latestClean.setup, latestClean.figures];
@@ -54,7 +54,7 @@ export function measuredByCard(store: Store): Map<string, MeasuredUsable[]> {
 export function unmatchedDevices(store: Store): UnmatchedDevice[] {
   const cards = cardsOfSetups(store);
   const byName = new Map<string, { totalBytes: number | null; keys: Set<string> }>();
-  for (const { latest, deviceKey } of readPresent(store).series.values()) {
+  for (const { latest, deviceKey } of readSnapshot(store).series.values()) {
     const { boardName, kind, partitionKind, totalBytes } = latest.setup;
     const name = boardName ?? latest.setup.name;
     if (name === null || cards.get(latest.setup.id) !== null || partitionKind || kind === 'software') continue;

@@ -1,5 +1,5 @@
 import { MiB, parseReport } from '@tare/schema';
-import { addReports, openDatabase, readPresent } from '@tare/store';
+import { addReports, openDatabase, readSnapshot } from '@tare/store';
 import { expect, onTestFinished, test } from 'vitest';
 import { NVIDIA_CSV, NVIDIA_XML } from '../../../../test/support/dumps.ts';
 import { scratchDir } from '../../../../test/support/tare.ts';
@@ -43,7 +43,7 @@ test('a file with one bad report is not half stored, and does not stop the next'
   const store = newStore();
   const [bad, good] = importFiles(store, [file(JSON.stringify([probed(), { schemaVersion: 1 }])), file(NVIDIA_XML)]);
   expect([bad.error, good.added]).toEqual([expect.stringMatching(/^report 2/), 2]);
-  expect(readPresent(store).series.size).toBe(2);
+  expect(readSnapshot(store).series.size).toBe(2);
 });
 
 test("two hosts may share a report id, and an agent's own reports are not added again", () => {

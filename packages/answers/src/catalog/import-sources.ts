@@ -1,5 +1,5 @@
 import { identifyCard } from '@tare/catalog';
-import { type ImportedSetup, listImportedSetups, readCatalog, readPresent, type Store } from '@tare/store';
+import { type ImportedSetup, listImportedSetups, readCatalog, readSnapshot, type Store } from '@tare/store';
 import { identityOfSetup } from './observations.ts';
 import { whyTotalIsImplausible } from './plausible-total.ts';
 
@@ -15,7 +15,7 @@ export interface CardImport extends Omit<ImportedSetup, 'setupId'> {
 /** The imports that hold a real device of this model, the latest first. */
 export function importsOfCard(store: Store, cardId: string): CardImport[] {
   const catalog = readCatalog(store);
-  const setups = [...readPresent(store).setups.values()].filter(
+  const setups = [...readSnapshot(store).setups.values()].filter(
     (setup) =>
       setup.source !== 'simulated' && identifyCard(catalog, identityOfSetup(setup), setup.totalBytes)?.id === cardId,
   );

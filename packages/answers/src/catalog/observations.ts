@@ -9,7 +9,7 @@ import {
 } from '@tare/analysis';
 import { type Card, type Catalog, type DeviceIdentity, type GatheredFigure, identifyCard } from '@tare/catalog';
 import type { Api, Report } from '@tare/schema';
-import type { Present } from '@tare/store';
+import type { FleetSnapshot } from '@tare/store';
 import { type ReportedDevice, whyTotalIsImplausible } from './plausible-total.ts';
 import { secondHeapBytes } from './split-heap.ts';
 
@@ -123,9 +123,9 @@ export function identityOfSetup(setup: Setup): DeviceIdentity {
 }
 
 /** One sound, real and whole card of each setup, also if it has left the fleet: the others show the same sizes. */
-export function observePresent(catalog: Catalog, present: Present): Observation[] {
+export function observeFleet(catalog: Catalog, snapshot: FleetSnapshot): Observation[] {
   const bySetup = new Map<number, Reading>();
-  for (const { latestClean: reading, flags } of present.series.values()) {
+  for (const { latestClean: reading, flags } of snapshot.series.values()) {
     if (!reading) continue;
     const { setup, series } = reading;
     const isWholeCard = setup.source !== 'simulated' && setup.partitionKind === null && !setup.migEnabled;

@@ -2,14 +2,14 @@ import { arrayBytesOf, type FitWarning, type SetupChoice, spreadWarning, workloa
 import { buildCatalog, referenceReports } from '@tare/catalog';
 import type { Report, Workload } from '@tare/schema';
 import type { Store } from '@tare/store';
-import { isSliced, makeEstimator } from '../catalog/estimator.ts';
+import { estimatorOf, isSliced, makeEstimator } from '../catalog/estimator.ts';
 import { observeReport } from '../catalog/observations.ts';
 import { type Candidate, candidatesOfReports, FIT_ORIGINS, supportsApi } from './candidates.ts';
 import { cardsNamed } from './card-filter.ts';
 import { type JudgedCard, judgeCandidates } from './judged.ts';
-import { type HostGroup, type Machine, placesFor } from './machines.ts';
+import { type FleetCard, type HostGroup, placesFor } from './machines.ts';
 import { type Cheapest, cheapestOf, type FewestCards, fewestCardsOf, type PickedCard, smallestOf } from './picks.ts';
-import { type CandidateScope, knowledgeOf, storedCandidates } from './stored-candidates.ts';
+import { type CandidateScope, storedCandidates } from './stored-candidates.ts';
 
 export interface FitScope extends Pick<CandidateScope, 'simulated' | 'label' | 'assume'> {
   /** Keeps the cards that have every word of it in their name, or its size on their box. */
@@ -28,7 +28,7 @@ export interface FitAnswer {
   smallest: PickedCard | null;
   /** Where no card holds the job as it was asked: the fewest that would. */
   fewestCards: FewestCards | null;
-  machines: Machine[];
+  machines: FleetCard[];
   /** The fleet's hosts that hold the job on several of their cards. */
   hosts: HostGroup[];
 }
@@ -84,8 +84,8 @@ export function answerFit(store: Store, workload: Workload, { card, ...scope }: 
   const candidates = cardsNamed(
     storedCandidates(store, { ...scope, api: workload.api }),
     card,
-    knowledgeOf(store),
-  ).sort((a, b) => place(a) - place(b) || a.room.usable.lowBytes - b.room.usable.lowBytes);
+    estimatorOf(store),
+  ).sort((a, b) => place(a) - place(b) || a.cardMemory.usable.lowBytes - b.cardMemory.usable.lowBytes);
   return answer(workload, candidates, scope.assume, store);
 }
 
@@ -93,10 +93,10 @@ export function answerFit(store: Store, workload: Workload, { card, ...scope }: 
 export function answerFitOnReports(reports: Report[], workload: Workload, { card, assume }: FitScope = {}): FitAnswer {
   const catalog = buildCatalog();
   const relatives = referenceReports().flatMap((report) => observeReport(catalog, report).observation ?? []);
-  const knowledge = { catalog, estimator: makeEstimator(catalog, relatives) };
+  const estimator = makeEstimator(catalog, relatives);
   return answer(
     workload,
-    cardsNamed(candidatesOfReports(knowledge, reports, workload.api, assume), card, knowledge),
+    cardsNamed(candidatesOfReports(estimator, reports, workload.api, assume), card, estimator),
     assume,
   );
 }

@@ -1,14 +1,14 @@
 import {
   type ApiResult,
+  type CardMemory,
+  cardMemoryFromEstimate,
+  cardMemoryFromReport,
   type Estimate,
   isComparable,
-  preferredReport,
-  type Room,
-  roomFromEstimate,
-  roomFromReport,
+  mainResult,
   type SetupChoice,
 } from '@tare/analysis';
-import { type Card, type Catalog, identifyCard } from '@tare/catalog';
+import { type Card, identifyCard } from '@tare/catalog';
 import type { Api, Report } from '@tare/schema';
 import { type Estimator, isSliced } from '../catalog/estimator.ts';
 import { withTraits } from './card-traits.ts';
@@ -32,13 +32,8 @@ export interface Candidate {
   card: Card | null;
   report: Report | null;
   estimate: Estimate | null;
-  room: Room;
+  cardMemory: CardMemory;
   devices: FitDevice[];
-}
-
-export interface Knowledge {
-  catalog: Catalog;
-  estimator: Estimator;
 }
 
 /** Of one device's results, the one to judge a job by. */
@@ -49,7 +44,7 @@ export function chooseResult<Result>(
 ): Result {
   if (results.length === 1) return results[0] as Result;
   const asked = results.filter((result) => read(result).api === api && read(result).usableBytes !== null);
-  return (asked[0] ?? preferredReport(results, read)) as Result;
+  return (asked[0] ?? mainResult(results, read)) as Result;
 }
 
 /** What one API measured says nothing certain of another, so only the card's sizes carry over. */
@@ -64,7 +59,7 @@ function sizesOnly(report: Report, api: Api | null): Report {
 }
 
 export function candidateOfReport(
-  { catalog, estimator }: Knowledge,
+  estimator: Estimator,
   report: Report,
   api: Api | undefined,
   assume?: SetupChoice,
@@ -77,7 +72,7 @@ export function candidateOfReport(
       ? sizesOnly(report, api)
       : report;
   const estimate = judged.memory.usableBytes === null ? estimator.forReport(report, api, assume) : null;
-  const card = identifyCard(catalog, device, memory.totalBytes);
+  const card = identifyCard(estimator.catalog, device, memory.totalBytes);
   const name = device.name ?? card?.name ?? 'Unnamed card';
   const slice = device.partition && (device.partition.profile ?? device.partition.kind);
   const sliceName = slice && !name.includes(slice) ? `${name} (${slice} slice)` : name;
@@ -87,12 +82,12 @@ export function candidateOfReport(
     card,
     report,
     estimate,
-    room: withTraits(roomFromReport(judged, estimate), { card, report, estimate }),
+    cardMemory: withTraits(cardMemoryFromReport(judged, estimate), { card, report, estimate }),
   };
 }
 
 export function candidateOfCard(
-  { estimator }: Knowledge,
+  estimator: Estimator,
   card: Card,
   api: Api | undefined,
   assume?: SetupChoice,
@@ -106,7 +101,7 @@ export function candidateOfCard(
     card,
     report: null,
     estimate,
-    room: withTraits(roomFromEstimate(estimate), { card, report: null, estimate }),
+    cardMemory: withTraits(cardMemoryFromEstimate(estimate), { card, report: null, estimate }),
     devices: [],
   };
 }
@@ -116,7 +111,7 @@ export function candidateOfCard(
  * with MIG on gives way to its slices.
  */
 export function candidatesOfReports(
-  knowledge: Knowledge,
+  estimator: Estimator,
   allReports: Report[],
   api: Api | undefined,
   assume?: SetupChoice,
@@ -133,7 +128,7 @@ export function candidatesOfReports(
   return [...devices.values()].map((byApi) => {
     const report = chooseResult([...byApi.values()], api, ({ api, memory }) => ({ api, ...memory }));
     const device = { host: report.host.name, deviceId: report.device.id, deviceKey: null };
-    return { ...candidateOfReport(knowledge, report, api, assume), origin: 'file', devices: [device] };
+    return { ...candidateOfReport(estimator, report, api, assume), origin: 'file', devices: [device] };
   });
 }
 

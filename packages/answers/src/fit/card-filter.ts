@@ -1,6 +1,7 @@
 import { findCards, nameMatches, searchCards } from '@tare/catalog';
 import { InputError } from '@tare/schema';
-import { advertisedBytesOf, type Candidate, type Knowledge } from './candidates.ts';
+import type { Estimator } from '../catalog/estimator.ts';
+import { advertisedBytesOf, type Candidate } from './candidates.ts';
 
 /** Letter case and spacing aside. */
 export function hasWords(name: string, text: string): boolean {
@@ -8,7 +9,7 @@ export function hasWords(name: string, text: string): boolean {
 }
 
 /** Those of the models that a search of the catalogue finds, and those whose own name matches. */
-export function cardsNamed(candidates: Candidate[], text: string | undefined, { catalog }: Knowledge): Candidate[] {
+export function cardsNamed(candidates: Candidate[], text: string | undefined, { catalog }: Estimator): Candidate[] {
   if (!text?.trim()) return candidates;
   const models = new Set([...findCards(catalog, text), ...searchCards(catalog.cards, text)].map(({ id }) => id));
   const matches = candidates.filter((candidate) => {

@@ -1,4 +1,4 @@
-import { type Estimate, eccShareOf, formatRange, HOST_SHARE_ADVICE, isAmdApu, type Room } from '@tare/analysis';
+import { type CardMemory, type Estimate, eccShareOf, formatRange, HOST_SHARE_ADVICE, isAmdApu } from '@tare/analysis';
 import type { Card } from '@tare/catalog';
 import { formatBytes, MiB, type Report } from '@tare/schema';
 import { isSliced } from '../catalog/estimator.ts';
@@ -18,14 +18,14 @@ export function diesOf({ card, report }: Pick<Subject, 'card' | 'report'>): numb
   return card && (report?.memory.totalBytes ?? 0) < 0.75 * card.advertisedBytes ? card.dies : 1;
 }
 
-function eccSwitchOf({ card, report, estimate }: Subject): Room['eccSwitch'] {
+function eccSwitchOf({ card, report, estimate }: Subject): CardMemory['eccSwitch'] {
   if (card?.ecc !== 'on' && card?.ecc !== 'off') return undefined;
   const isOn = estimate ? estimate.assumes.ecc === 'on' : (report?.device.ecc ?? null);
   const bytes = (card.advertisedBytes / card.dies) * eccShareOf(subjectOfCard(card));
   return isOn === null || bytes === 0 ? undefined : { to: isOn ? 'off' : 'on', bytes: isOn ? bytes : -bytes };
 }
 
-function hostShareOf({ card, report }: Subject): Room['hostShare'] {
+function hostShareOf({ card, report }: Subject): CardMemory['hostShare'] {
   const ramBytes = card?.advertisedBytes ?? null;
   if ((card ?? report?.device)?.vendor === 'apple') return { advice: HOST_SHARE_ADVICE.mac, ramBytes };
   const isApu = card ? card.vendor === 'amd' && card.segment === 'system' : report && isAmdApu(report.device);
@@ -34,7 +34,7 @@ function hostShareOf({ card, report }: Subject): Room['hostShare'] {
 }
 
 /** What a card had free while others held some of it, beside what it gives when clear. */
-function heldNote({ report, estimate }: Subject, { usable }: Room): string | false {
+function heldNote({ report, estimate }: Subject, { usable }: CardMemory): string | false {
   const heldBytes = report?.memory.otherProcessBytes ?? 0;
   if (heldBytes < NOTABLE_HELD_BYTES || usable.lowBytes === 0) return false;
   // An estimate is of the clear card, and a measurement of what was left.
@@ -49,18 +49,18 @@ function heldNote({ report, estimate }: Subject, { usable }: Room): string | fal
 }
 
 /** Adds what a verdict should say of this card, and what its owner could change. */
-export function withTraits(room: Room, subject: Subject): Room {
+export function withTraits(cardMemory: CardMemory, subject: Subject): CardMemory {
   const dies = diesOf(subject);
   const hasMigOn = subject.report !== null && isSliced(subject.report);
   const notes = [
     dies > 1 &&
       `This card is ${dies} devices with a memory each, and is judged by one. A job spreads over them as over cards, so a count of cards counts its dies.`,
     hasMigOn && 'MIG is on, so a job gets one slice and never the whole card, and no slice is listed.',
-    heldNote(subject, room),
+    heldNote(subject, cardMemory),
   ].filter((note) => typeof note === 'string');
   const vendor = (subject.card ?? subject.report?.device)?.vendor;
   return {
-    ...room,
+    ...cardMemory,
     vendor,
     notes,
     isSliced: hasMigOn,

@@ -8,7 +8,7 @@ import { cautionOn } from './suitability.ts';
 export type { Price };
 
 /** What a verdict rests on. */
-export interface Evidence {
+export interface VerdictEvidence {
   origin: FitOrigin;
   /** The catalogue's model. */
   cardId: string | null;
@@ -27,7 +27,7 @@ export interface Evidence {
   dies: number;
 }
 
-export interface JudgedCard extends CardFit, Evidence {
+export interface JudgedCard extends CardFit, VerdictEvidence {
   name: string;
   /** The size on the box, where the catalogue knows the card. */
   advertisedBytes: number | null;
@@ -45,12 +45,12 @@ export function priceOf(card: Card | null): Price | null {
   return card?.price ?? null;
 }
 
-export function evidenceOf({ origin, card, report, estimate, room }: Candidate): Evidence {
+export function evidenceOf({ origin, card, report, estimate, cardMemory }: Candidate): VerdictEvidence {
   return {
     origin,
     cardId: card?.id ?? null,
     driver: report?.device.driver ?? null,
-    api: room.api,
+    api: cardMemory.api,
     ecc: report?.device.ecc ?? null,
     reportId: report?.id ?? null,
     measuredAt: report?.measuredAt ?? null,
@@ -66,9 +66,9 @@ export function judgeCandidates(workload: Workload, candidates: Candidate[]): Ju
   // Most of the catalogue shares a few sizes, and so a few estimates.
   const fits = new Map<string, CardFit>();
   return candidates.map((candidate) => {
-    const { name, card, report, room, devices } = candidate;
-    const key = JSON.stringify(room);
-    const fit = fits.get(key) ?? fitCard(workload, room);
+    const { name, card, report, cardMemory, devices } = candidate;
+    const key = JSON.stringify(cardMemory);
+    const fit = fits.get(key) ?? fitCard(workload, cardMemory);
     fits.set(key, fit);
     const findings = report?.findings.filter(({ code }) => JOB_FINDINGS.has(code)) ?? [];
     return {

@@ -8,7 +8,7 @@ export const AVAILABILITIES = ['idle', 'shared', 'unknown', 'busy', 'offline'] a
 export type Availability = (typeof AVAILABILITIES)[number];
 
 /** One of the fleet's cards that is large enough for the job. */
-export interface Machine extends FitDevice {
+export interface FleetCard extends FitDevice {
   name: string;
   availability: Availability;
   /** What a job would get now, beside what others hold. Null where no monitor tells. */
@@ -47,9 +47,9 @@ function availabilityOf(now: CardNow | undefined, spareBytes: number): Availabil
   return occupancy === 'idle' ? 'idle' : 'shared';
 }
 
-function clearBytesOf({ room, report, estimate }: Candidate): number {
+function clearBytesOf({ cardMemory, report, estimate }: Candidate): number {
   // What others held during the probe, such as a desktop, is already out of a measured usable figure.
-  return room.usable.lowBytes + (estimate ? 0 : (report?.memory.otherProcessBytes ?? 0));
+  return cardMemory.usable.lowBytes + (estimate ? 0 : (report?.memory.otherProcessBytes ?? 0));
 }
 
 function freeBytesOf(now: CardNow | undefined, clearBytes: number): number | null {
@@ -71,8 +71,8 @@ interface Sized {
 }
 
 function sizedFor(workload: Workload, candidate: Candidate): Sized | [] {
-  const { verdict, cardCount: asked } = judge(workload, candidate.room);
-  const cardCount = holds(verdict) ? asked : fewestCards(workload, candidate.room);
+  const { verdict, cardCount: asked } = judge(workload, candidate.cardMemory);
+  const cardCount = holds(verdict) ? asked : fewestCards(workload, candidate.cardMemory);
   // A process sees only one slice of a partitioned card.
   if (cardCount === null || (cardCount > 1 && candidate.report?.device.partition)) return [];
   return { candidate, cardCount, isAsAsked: holds(verdict) };
@@ -83,17 +83,17 @@ export function placesFor(
   store: Store,
   workload: Workload,
   candidates: Candidate[],
-): { machines: Machine[]; hosts: HostGroup[] } {
+): { machines: FleetCard[]; hosts: HostGroup[] } {
   const sized = candidates
     .filter(({ origin }) => origin === 'fleet')
     .flatMap((candidate) => sizedFor(workload, candidate));
   const online = sized.length > 0 ? cardsOfOnlineHosts(store) : new Map<string, CardNow[]>();
-  const machines: Machine[] = [];
-  const groups = new Map<string, Omit<Sized, 'candidate'> & { members: Machine[] }>();
+  const machines: FleetCard[] = [];
+  const groups = new Map<string, Omit<Sized, 'candidate'> & { members: FleetCard[] }>();
   for (const { candidate, cardCount, isAsAsked } of sized) {
     const { name, devices } = candidate;
     const clearBytes = clearBytesOf(candidate);
-    const spareBytes = clearBytes - judge({ ...workload, cards: cardCount }, candidate.room).total.highBytes;
+    const spareBytes = clearBytes - judge({ ...workload, cards: cardCount }, candidate.cardMemory).total.highBytes;
     for (const { host, deviceId, deviceKey } of devices) {
       const now = online.get(host ?? '')?.find(({ id }) => id === deviceId);
       const state = {

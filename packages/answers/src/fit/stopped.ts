@@ -1,7 +1,7 @@
-import { holds, judge, type Reading, roomFromReport } from '@tare/analysis';
+import { cardMemoryFromReport, holds, judge, type Reading } from '@tare/analysis';
 import type { Report } from '@tare/schema';
 import { listWorkloads, readReport, type Store } from '@tare/store';
-import { reportOfReading } from '../query/present-report.ts';
+import { reportOfReading } from '../query/reading-report.ts';
 
 /** The names of the saved workloads that a card held at one time, and is too small for at a later one. A number names a report. */
 export function workloadsStoppedBy(store: Store, earlier: Reading | number, later: Reading | number): string[] {
@@ -9,8 +9,8 @@ export function workloadsStoppedBy(store: Store, earlier: Reading | number, late
     typeof at === 'number' ? readReport(store, at).report : reportOfReading(store, at);
   const saved = listWorkloads(store);
   if (saved.length === 0) return [];
-  const before = roomFromReport(read(earlier));
-  const after = roomFromReport(read(later), null, before.costs);
+  const before = cardMemoryFromReport(read(earlier));
+  const after = cardMemoryFromReport(read(later), null, before.costs);
   return saved
     .filter(({ workload }) => workload.api === undefined || workload.api === after.api)
     .filter(({ workload }) => {

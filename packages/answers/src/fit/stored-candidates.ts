@@ -1,17 +1,10 @@
 import { groupBy, type Reading, type SetupChoice, type StoredSource } from '@tare/analysis';
 import type { Api } from '@tare/schema';
-import { readCatalog, readPresent, type Store } from '@tare/store';
+import { readSnapshot, type Store } from '@tare/store';
 import { estimatorOf } from '../catalog/mod.ts';
 import { type Filter, hostMatcher } from '../query/filter.ts';
-import { reportOfReading } from '../query/present-report.ts';
-import {
-  type Candidate,
-  candidateOfCard,
-  candidateOfReport,
-  chooseResult,
-  type FitOrigin,
-  type Knowledge,
-} from './candidates.ts';
+import { reportOfReading } from '../query/reading-report.ts';
+import { type Candidate, candidateOfCard, candidateOfReport, chooseResult, type FitOrigin } from './candidates.ts';
 
 export interface CandidateScope {
   api?: Api;
@@ -30,15 +23,11 @@ const ORIGINS: Record<StoredSource, FitOrigin> = {
   reference: 'reference',
 };
 
-export function knowledgeOf(store: Store): Knowledge {
-  return { catalog: readCatalog(store), estimator: estimatorOf(store) };
-}
-
 /** Each device's present figures through one API, or those of its latest run where it has never been idle. */
 function readingsOfDevices(store: Store, { api, simulated = false, label }: CandidateScope): Reading[] {
   const hasLabels = hostMatcher(store, { label });
   const readings: Reading[] = [];
-  for (const series of readPresent(store).devices.values()) {
+  for (const series of readSnapshot(store).devices.values()) {
     const own = series
       .filter(({ host, latest: { setup } }) => {
         if (setup.source !== 'reference' && !hasLabels(host)) return false;
@@ -97,11 +86,11 @@ function withFormerCards(readings: Reading[]): Reading[] {
 
 /** The fleet, imports and reference results, and the catalogue's models that none of them has measured. */
 export function storedCandidates(store: Store, scope: CandidateScope): Candidate[] {
-  const knowledge = knowledgeOf(store);
+  const estimator = estimatorOf(store);
   const known = groupAlike(withFormerCards(readingsOfDevices(store, scope))).map((group): Candidate => {
     const first = group.reduce((a, b) => (a.series.deviceKey < b.series.deviceKey ? a : b));
     return {
-      ...candidateOfReport(knowledge, reportOfReading(store, first), scope.api, scope.assume),
+      ...candidateOfReport(estimator, reportOfReading(store, first), scope.api, scope.assume),
       origin: ORIGINS[first.setup.source],
       devices: group
         .filter(isPresent)
@@ -109,11 +98,14 @@ export function storedCandidates(store: Store, scope: CandidateScope): Candidate
     };
   });
   const measured = new Set(known.filter(showsItsModel).map(({ card }) => card?.id));
-  const unmeasured = knowledge.catalog.cards.filter(({ id }) => !measured.has(id));
-  return [...known, ...unmeasured.map((card) => candidateOfCard(knowledge, card, scope.api, scope.assume))];
+  const unmeasured = estimator.catalog.cards.filter(({ id }) => !measured.has(id));
+  return [...known, ...unmeasured.map((card) => candidateOfCard(estimator, card, scope.api, scope.assume))];
 }
 
 /** True where the figures are exact and no fault of this one card has lowered them. */
-export function showsItsModel({ room, report }: Candidate): boolean {
-  return room.usable.lowBytes === room.usable.highBytes && !report?.findings.some(({ code }) => code === 'corruption');
+export function showsItsModel({ cardMemory, report }: Candidate): boolean {
+  return (
+    cardMemory.usable.lowBytes === cardMemory.usable.highBytes &&
+    !report?.findings.some(({ code }) => code === 'corruption')
+  );
 }

@@ -3,8 +3,8 @@ import { apiLabel, formatBytes, formatNumber, GiB } from '@tare/schema';
 import { formatPrice } from '../money/wording.ts';
 import type { FitAnswer } from './answer.ts';
 import type { FitOrigin } from './candidates.ts';
-import type { Evidence, JudgedCard } from './judged.ts';
-import type { Availability, Machine } from './machines.ts';
+import type { JudgedCard, VerdictEvidence } from './judged.ts';
+import type { Availability, FleetCard } from './machines.ts';
 import { type Cheapest, type PickedCard, suitedThenCheapest } from './picks.ts';
 import { isInDoubles } from './suitability.ts';
 
@@ -74,7 +74,7 @@ export function formatUsable({
 }
 
 /** What one of the fleet's cards has for a job just now, where others hold some of it. */
-export function describeFree({ freeBytes, clearBytes }: Machine): string {
+export function describeFree({ freeBytes, clearBytes }: FleetCard): string {
   if (freeBytes === null || freeBytes === clearBytes) return '';
   return `${formatBytes(freeBytes)} free now, of ${formatBytes(clearBytes)} when clear`;
 }
@@ -84,7 +84,7 @@ export function formatNeed({ needLowBytes, needBytes }: JudgedCard): string {
 }
 
 /** What an estimate assumes, or what a card was measured under. A job need not use the API that probed the card. */
-export function formatSetup({ api, driver, ecc, assumes, runtime }: Evidence): string {
+export function formatSetup({ api, driver, ecc, assumes, runtime }: VerdictEvidence): string {
   if (assumes) return [runtime, driver, describeAssumed(assumes)].filter(Boolean).join(', ');
   const probe = api && (api === 'cuda' ? apiLabel(api) : `probed with ${apiLabel(api)}`);
   return [probe, driver, ecc !== null && `ECC ${ecc ? 'on' : 'off'}`].filter(Boolean).join(', ');

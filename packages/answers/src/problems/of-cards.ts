@@ -81,7 +81,7 @@ export function cardProblems(store: Store, scope: Scope, agents: Set<string | nu
   const suspects = scope.series.filter(({ flags, latestClean }) => flags.length > 0 || !latestClean);
   const deviceKeys = new Set(suspects.map(({ deviceKey }) => deviceKey));
   return [...deviceKeys].flatMap((deviceKey) => {
-    const series = (scope.present.devices.get(deviceKey) ?? []).filter(({ latest }) =>
+    const series = (scope.snapshot.devices.get(deviceKey) ?? []).filter(({ latest }) =>
       scope.setupIds.has(latest.setup.id),
     );
     const probed = series.filter(({ latest }) => latest.setup.source !== 'imported');

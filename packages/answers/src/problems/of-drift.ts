@@ -1,4 +1,4 @@
-import { compareValues, type Effect, groupBy, ownFigure, type Reading, toleranceOf } from '@tare/analysis';
+import { compareValues, type Effect, figureOnIdleCard, groupBy, type Reading, toleranceOf } from '@tare/analysis';
 import { APIS, apiLabel } from '@tare/schema';
 import { readSeries, type Store } from '@tare/store';
 import { describeEvent } from '../query/drift.ts';
@@ -24,14 +24,14 @@ function adviceFor({ kind, failedProbes, differences, effects }: FoundEvent): st
 /** The first of the card's latest reports in a row that all show half of the loss. */
 function showsSinceMs(
   store: Store,
-  { present }: Scope,
+  { snapshot }: Scope,
   reading: Reading,
   { metric, baseline, difference }: Effect,
 ): number {
-  const series = present.series.get(reading.series.id);
-  const past = series ? readSeries(store, present, series, { ...spanOf({}), metric, limit: REPORTS_SEARCHED }) : [];
+  const series = snapshot.series.get(reading.series.id);
+  const past = series ? readSeries(store, snapshot, series, { ...spanOf({}), metric, limit: REPORTS_SEARCHED }) : [];
   const lastSound = past.findLastIndex(
-    ({ figures }) => ((ownFigure(figures, metric) ?? baseline) - baseline) / difference < 0.5,
+    ({ figures }) => ((figureOnIdleCard(figures, metric) ?? baseline) - baseline) / difference < 0.5,
   );
   return (past[lastSound + 1] ?? reading).measuredAtMs;
 }

@@ -3,14 +3,14 @@ import { countOf, groupBy } from '@tare/analysis';
 import {
   countRecentRejects,
   deviceKeyOf,
+  type FleetSnapshot,
+  type HeartbeatCard,
   type HostSummary,
-  type ListedCard,
   listConditions,
-  listListedCards,
+  listHeartbeatCards,
   listMissingCards,
   listRetirements,
   localAgentName,
-  type Present,
   type SeriesState,
   type Store,
 } from '@tare/store';
@@ -48,8 +48,8 @@ class Cards {
   private readonly byHost: Map<string | null, SeriesState[]>;
   private readonly retiredKeys: Set<string>;
 
-  constructor(store: Store, present: Present) {
-    this.byHost = groupBy(present.series.values(), ({ host }) => host);
+  constructor(store: Store, snapshot: FleetSnapshot) {
+    this.byHost = groupBy(snapshot.series.values(), ({ host }) => host);
     this.retiredKeys = new Set(listRetirements(store).flatMap(({ kind, name }) => (kind === 'device' ? name : [])));
   }
 
@@ -93,11 +93,11 @@ function reported(store: Store, cards: Cards): FoundProblem[] {
 }
 
 /** Slices come and go at an admin's will, and are no problem. */
-function missing(store: Store, present: Present, cards: Cards, listed: ListedCard[]): FoundProblem[] {
+function missing(store: Store, snapshot: FleetSnapshot, cards: Cards, listed: HeartbeatCard[]): FoundProblem[] {
   const say = (name: string | null): string =>
     `${nameOf(name)} is no longer in its host's list of cards, so it is out of the totals.`;
   const recorded = listMissingCards(store).flatMap(({ deviceKey, atMs }) => {
-    const [series] = present.devices.get(deviceKey) ?? [];
+    const [series] = snapshot.devices.get(deviceKey) ?? [];
     if (series?.state !== 'missing' || series.latest.setup.partitionKind) return [];
     return problemOf('card-missing', subjectOf(series), atMs, say(series.latest.setup.name), {
       source: series.latest.setup.source,
@@ -110,7 +110,7 @@ function missing(store: Store, present: Present, cards: Cards, listed: ListedCar
   return [...recorded, ...unrecorded];
 }
 
-function longBusy(cards: Cards, listed: ListedCard[], beforeMs: number): FoundProblem[] {
+function longBusy(cards: Cards, listed: HeartbeatCard[], beforeMs: number): FoundProblem[] {
   return listed.flatMap(({ agent, deviceId, name, isBusy, firstListedMs }) => {
     if (!isBusy) return [];
     const measured = cards.seriesOf(agent, deviceId).filter(({ latest }) => latest.setup.source !== 'imported');
@@ -149,10 +149,15 @@ function rejects(store: Store, nowMs: number): FoundProblem[] {
   });
 }
 
-export function hostProblems(store: Store, present: Present, hosts: HostSummary[], nowMs: number): FoundProblem[] {
-  const cards = new Cards(store, present);
+export function hostProblems(
+  store: Store,
+  snapshot: FleetSnapshot,
+  hosts: HostSummary[],
+  nowMs: number,
+): FoundProblem[] {
+  const cards = new Cards(store, snapshot);
   const longAgoMs = nowMs - LONG_BUSY_DAYS * DAY_MS;
-  const listed = listListedCards(store, longAgoMs);
+  const listed = listHeartbeatCards(store, longAgoMs);
   const conditions = reported(store, cards);
   // A lost card is missing too, which is no second problem.
   const lost = conditions.filter(({ code }) => code === 'card-lost').flatMap(({ subjects }) => subjects);
@@ -160,7 +165,7 @@ export function hostProblems(store: Store, present: Present, hosts: HostSummary[
     lost.some(({ host, deviceId }) => host === card?.host && (deviceId ?? card.deviceId) === card.deviceId);
   const problems = [
     ...conditions,
-    ...missing(store, present, cards, listed).filter((problem) => !isLost(problem)),
+    ...missing(store, snapshot, cards, listed).filter((problem) => !isLost(problem)),
     ...longBusy(cards, listed, longAgoMs),
     ...hosts.flatMap(silence),
     ...rejects(store, nowMs),

@@ -88,13 +88,13 @@ function ranked(found: FoundProblem, acknowledgement: Acknowledgement | undefine
   return [{ ...found, kind, severity, occurrence, acknowledgement, acknowledged }];
 }
 
-const placeOf = ({ code }: FoundProblem): number | null => (PROBLEM_CODES as string[]).indexOf(code) + 1 || null;
+const cohortOf = ({ code }: FoundProblem): number | null => (PROBLEM_CODES as string[]).indexOf(code) + 1 || null;
 
 function gravestFirst(a: RankedProblem, b: RankedProblem): number {
   return (
     Number(a.acknowledged) - Number(b.acknowledged) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-    compareValues(placeOf(a), placeOf(b)) ||
+    compareValues(cohortOf(a), cohortOf(b)) ||
     b.subjects.length - a.subjects.length ||
     compareValues(a.subjects[0]?.host ?? null, b.subjects[0]?.host ?? null) ||
     compareValues(a.id, b.id)
@@ -111,7 +111,7 @@ export function findProblems(
   const { source = FLEET_SOURCES, device, code, severity, acknowledged } = query;
   const scope = scopeOf(store, { source }, TODAY);
   const found = [
-    ...hostProblems(store, scope.present, hosts, nowMs),
+    ...hostProblems(store, scope.snapshot, hosts, nowMs),
     ...cardProblems(store, scope, new Set(hosts.map(({ name }) => name))),
     ...driftProblems(store, scope),
   ];

@@ -1,8 +1,8 @@
 import { type Change, groupBy } from '@tare/analysis';
-import type { SeriesState, Span } from '@tare/store';
+import type { SeriesState, TimeSpan } from '@tare/store';
 
 /** The changes of these series that led to one of these setups, in one list for each pair of setups. */
-export function changesIn(series: SeriesState[], setupIds: Set<number>, { sinceMs, untilMs }: Span): Change[][] {
+export function changesIn(series: SeriesState[], setupIds: Set<number>, { sinceMs, untilMs }: TimeSpan): Change[][] {
   const wanted: Change[] = [];
   for (const { changes } of series) {
     for (const change of changes) {

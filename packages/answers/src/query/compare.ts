@@ -131,9 +131,9 @@ export function compare(store: Store, query: CompareQuery): Comparison {
   const { by = 'model', sort, pick } = query;
   const scope = ofBoxSize(scopeAt(store, query), query.size);
   const inScope = readingsAt(store, scope, query);
-  const cohorts = intoCohorts(inScope, scope.placeOf).filter(({ key }) => !pick || pick.includes(idOf(key)));
+  const cohorts = intoCohorts(inScope, scope.cohortOf).filter(({ key }) => !pick || pick.includes(idOf(key)));
   const readings = pick ? cohorts.flatMap((cohort) => cohort.readings) : inScope;
-  const groups = totalsBy(by, readings, scope.placeOf);
+  const groups = totalsBy(by, readings, scope.cohortOf);
   const rankOf = ({ group }: CompareRow): number | null => groups.findIndex(({ name }) => name === group) + 1 || null;
   const rows = cohorts
     .map((cohort) => ({ id: idOf(cohort.key), group: groupNameOf(by, cohort.cohort), ...summarizeCohort(cohort) }))
@@ -158,7 +158,7 @@ export function compare(store: Store, query: CompareQuery): Comparison {
     groups,
     effects,
     unpairedModels: [...unpaired].sort((a, b) => compareValues(a, b)),
-    models: by === 'vendor' ? modelsOf(store, query, fleetMarks(inScope, scope.placeOf)) : [],
+    models: by === 'vendor' ? modelsOf(store, query, fleetMarks(inScope, scope.cohortOf)) : [],
     sideBySide: side,
     ...pageOf(rows, query),
   };

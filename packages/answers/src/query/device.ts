@@ -1,11 +1,11 @@
 import {
+  type CardModel,
   type Cohort,
   type CohortReadings,
   type CohortSummary,
   exceptionOf,
   intoCohorts,
   METRIC_NAMES,
-  type Model,
   PROBE_FAILED,
   type Reading,
   STORED_SOURCES,
@@ -16,11 +16,11 @@ import type { Api, Finding, Report } from '@tare/schema';
 import { readSoundReport, type SeriesState, type Store, type StoredReport } from '@tare/store';
 import { type DeviceRow, deviceRowOf, devicesIn, readingOfDevice } from './devices.ts';
 import { cleanReadingsIn, scopeOf } from './filter.ts';
-import { reportOfReading } from './present-report.ts';
+import { reportOfReading } from './reading-report.ts';
 import { iso } from './shapes.ts';
 
 /** A device through one API, beside its cohort and the reference results for its model. */
-export interface Standing {
+export interface PeerComparison {
   reading: Reading;
   cohort: CohortSummary | null;
   reference: CohortSummary | null;
@@ -36,7 +36,7 @@ export interface DeviceFinding extends Finding {
 
 export interface DeviceDetail {
   row: DeviceRow;
-  model: Model;
+  model: CardModel;
   /** The row's figures, each from the latest report that has it. */
   report: Report;
   /** The report that measured its capacity, unless that is damaged. */
@@ -44,7 +44,7 @@ export interface DeviceDetail {
   findings: DeviceFinding[];
   /** Some probe has written to its memory and read it back. */
   isTested: boolean;
-  standings: Standing[];
+  standings: PeerComparison[];
 }
 
 /** The findings that stand, in the words of the last report that raised each. */
@@ -82,12 +82,12 @@ export function describeDevice(store: Store, deviceKey: string): DeviceDetail | 
   const [series] = devicesIn(scope);
   if (!series) return null;
   const main = readingOfDevice(series);
-  const { model } = scope.placeOf(main.setup);
+  const { model } = scope.cohortOf(main.setup);
   const fleet = scopeOf(store, { source: [...STORED_SOURCES], model: model.name, state: ['present'] });
-  const cohorts = intoCohorts(cleanReadingsIn(fleet), scope.placeOf);
+  const cohorts = intoCohorts(cleanReadingsIn(fleet), scope.cohortOf);
 
-  const standingOf = (reading: Reading): Standing => {
-    const { key, cohort } = scope.placeOf(reading.setup);
+  const standingOf = (reading: Reading): PeerComparison => {
+    const { key, cohort } = scope.cohortOf(reading.setup);
     const isReference = ({ source, api, ecc }: Cohort): boolean =>
       source === 'reference' && api === cohort.api && ecc === cohort.ecc;
     const own = cohorts.find((other) => other.key === key);

@@ -1,12 +1,12 @@
 // How much of a fleet drift could judge, so that silence does not pass for health.
-import { countOf, exceptionOf, intoCohorts, LEAST_PEERS, WATCHED } from '@tare/analysis';
+import { countOf, DRIFT_METRICS, exceptionOf, intoCohorts, LEAST_PEERS } from '@tare/analysis';
 import { METRIC_NAMES } from '@tare/schema';
 import type { SeriesState } from '@tare/store';
 import type { Drift } from './drift.ts';
 import type { FoundEvent } from './drift-events.ts';
 import { cleanReadingsIn, type Scope, seriesByDevice, wholeFleetOf } from './filter.ts';
 
-const WATCHED_PLACES = WATCHED.map((name) => METRIC_NAMES.indexOf(name));
+const WATCHED_PLACES = DRIFT_METRICS.map((name) => METRIC_NAMES.indexOf(name));
 
 /** Whether a figure that the card had before its last change has no value since that could be set against it. */
 function lacksFigures({ periods, changes }: SeriesState): boolean {
@@ -14,7 +14,7 @@ function lacksFigures({ periods, changes }: SeriesState): boolean {
   if (!shifts || WATCHED_PLACES.every((index) => !Number.isNaN(shifts[index]))) return false;
   const [before, after] = [periods.at(-2)?.last, periods.at(-1)?.first];
   if (!before || !after) return false;
-  return WATCHED.some(
+  return DRIFT_METRICS.some(
     (name) =>
       before.figures[name] !== null &&
       (after.figures[name] === null ||
@@ -59,7 +59,7 @@ export function describeUnchecked(devices: number): string {
 export function countLoneDevices(scope: Scope): number {
   const hasPast = ({ periods: [first], latestClean }: SeriesState): boolean => first?.first.seq !== latestClean?.seq;
   if (scope.series.every(hasPast)) return 0;
-  const few = intoCohorts(cleanReadingsIn(wholeFleetOf(scope)), scope.placeOf).filter(
+  const few = intoCohorts(cleanReadingsIn(wholeFleetOf(scope)), scope.cohortOf).filter(
     ({ readings }) => readings.length < LEAST_PEERS,
   );
   const withFewPeers = new Set(few.flatMap(({ readings }) => readings.map(({ series }) => series.id)));

@@ -15,14 +15,14 @@ import {
   latestChanges,
   outcomeOf,
   type Reading,
-  stillSuffers,
+  stillShowsLoss,
   type Transition,
 } from '@tare/analysis';
-import { catalogVersion, perStore, type SeriesState, type Span, type Store } from '@tare/store';
+import { catalogVersion, perStore, type SeriesState, type Store, type TimeSpan } from '@tare/store';
 import { changesIn } from './changes.ts';
 import { isWithin, type Scope, setupsIn } from './filter.ts';
 import { idOf } from './models.ts';
-import { findOddities, oneForEachCard } from './odd-cards.ts';
+import { findOutlierEvents, oneForEachCard } from './outliers.ts';
 
 /** A regression is `recovered` once no device shows it any more, as after a rollback. */
 export const DRIFT_VERDICTS = ['regression', 'recovered', 'improvement', 'neutral'] as const;
@@ -62,13 +62,14 @@ function verdictOf(effects: Effect[], standing: Change[]): DriftVerdict {
   return effects.length > 0 ? 'improvement' : 'neutral';
 }
 
-function changeEvent({ present }: Scope, transition: Transition): FoundEvent {
+function changeEvent({ snapshot }: Scope, transition: Transition): FoundEvent {
   const { key, cohort, differences } = transition;
   const changes = latestChanges(transition);
   const { effects, causes } = outcomeOf(transition, changes);
   const losses = effects.filter(({ worse }) => worse);
-  const presentOf = ({ after }: Change): Reading => present.series.get(after.series.id)?.latestClean ?? after;
-  const standing = losses.length > 0 ? changes.filter((change) => stillSuffers(change, presentOf(change), losses)) : [];
+  const presentOf = ({ after }: Change): Reading => snapshot.series.get(after.series.id)?.latestClean ?? after;
+  const standing =
+    losses.length > 0 ? changes.filter((change) => stillShowsLoss(change, presentOf(change), losses)) : [];
   const subjects = changes.map(({ after }) => after);
   return {
     id: idOf(key),
@@ -82,9 +83,9 @@ function changeEvent({ present }: Scope, transition: Transition): FoundEvent {
   };
 }
 
-function changeEvents(scope: Scope, span: Span): FoundEvent[] {
+function changeEvents(scope: Scope, span: TimeSpan): FoundEvent[] {
   const changes = changesIn(scope.series, scope.setupIds, span);
-  return intoTransitions(changes, scope.placeOf).map((transition) => changeEvent(scope, transition));
+  return intoTransitions(changes, scope.cohortOf).map((transition) => changeEvent(scope, transition));
 }
 
 /** An idle card that no API reaches gives a report with no API, and so no probe that could fail. */
@@ -102,17 +103,17 @@ function unreachedAfterChange(series: SeriesState[]): Failure[] {
 }
 
 /** A setup under which a probe fails that worked before is a regression, although no figure can show it. */
-function failureEvents(scope: Scope, span: Span): FoundEvent[] {
+function failureEvents(scope: Scope, span: TimeSpan): FoundEvent[] {
   const suspects = scope.series.filter(({ findings, latest }) => findings.length > 0 || !latest.clean);
   const failures = [...new Set(suspects.map(({ deviceKey }) => deviceKey))]
-    .map((deviceKey) => scope.present.devices.get(deviceKey) ?? [])
+    .map((deviceKey) => scope.snapshot.devices.get(deviceKey) ?? [])
     .flatMap((series) => [
-      ...series.flatMap(({ findings, periods }) => failuresAfterChange(findings, periods, scope.present.setups)),
+      ...series.flatMap(({ findings, periods }) => failuresAfterChange(findings, periods, scope.snapshot.setups)),
       ...unreachedAfterChange(series),
     ])
     .filter(({ setup, sinceMs }) => scope.setupIds.has(setup.id) && isWithin(span, sinceMs))
     .map((failure) => {
-      const { cohort } = scope.placeOf(scope.present.setups.get(failure.setup.id) ?? failure.setup);
+      const { cohort } = scope.cohortOf(scope.snapshot.setups.get(failure.setup.id) ?? failure.setup);
       const differences = differencesBetween(failure.before.setup, failure.setup);
       return { ...failure, cohort: { ...cohort, api: failure.setup.api }, differences };
     })
@@ -149,9 +150,9 @@ function keptByModel(
 ): FoundEvent[] {
   if (scope.isNarrowed) return find(scope);
   const [kept, catalog] = [keptEvents(store), catalogVersion(store)];
-  const models = [...groupBy(setupsIn(scope), (setup) => scope.placeOf(setup).cohort.model)].map(([name, setups]) => {
+  const models = [...groupBy(setupsIn(scope), (setup) => scope.cohortOf(setup).cohort.model)].map(([name, setups]) => {
     const setupIds = setups.map(({ id }) => id);
-    const version = `${setupIds} ${setupIds.map((id) => scope.present.setupRevisions.get(id))} ${catalog}`;
+    const version = `${setupIds} ${setupIds.map((id) => scope.snapshot.setupRevisions.get(id))} ${catalog}`;
     return { name, key: `${kind} ${name}`, setupIds, version };
   });
   const stale = models.filter(({ key, version }) => kept.get(key)?.version !== version);
@@ -163,12 +164,12 @@ function keptByModel(
   return models.flatMap(({ key }) => kept.get(key)?.events ?? []);
 }
 
-export function eventsIn(store: Store, scope: Scope, span: Span): FoundEvent[] {
+export function eventsIn(store: Store, scope: Scope, span: TimeSpan): FoundEvent[] {
   const findChanges = (within: Scope): FoundEvent[] => [...changeEvents(within, span), ...failureEvents(within, span)];
   const isAllTime = span.sinceMs === -Infinity && span.untilMs === Infinity;
-  const oddities = keptByModel(store, scope, 'peer', findOddities).filter(({ atMs }) => isWithin(span, atMs));
+  const outliers = keptByModel(store, scope, 'peer', findOutlierEvents).filter(({ atMs }) => isWithin(span, atMs));
   return [
     ...(isAllTime ? keptByModel(store, scope, 'change', findChanges) : findChanges(scope)),
-    ...oneForEachCard(oddities),
+    ...oneForEachCard(outliers),
   ];
 }

@@ -11,13 +11,13 @@ import {
   hasMoved,
   METRIC_NAMES,
   PAIRINGS,
-  withoutEchoes,
+  withoutRedundantEffects,
 } from '@tare/analysis';
 import type { Store } from '@tare/store';
 import * as z from 'zod';
 import { COHORT_COLUMNS, toCsv } from './csv.ts';
 import { EVER, type Filter, ofBoxSize, scopeOf, setupsIn } from './filter.ts';
-import type { Moment } from './readings.ts';
+import type { AsOfQuery } from './readings.ts';
 import { cohortShape, differencesShape, fields } from './shapes.ts';
 
 const verdictShape = z.enum(EFFECT_VERDICTS);
@@ -45,16 +45,16 @@ export const effectShape = cohortShape
 export type EffectRow = z.output<typeof effectShape>;
 
 /** What a driver does to a model stays true when a card leaves, so every card counts unless a state is asked for. */
-export function effectsIn(store: Store, factor: Factor, query: Filter & Moment & { size?: number }): EffectRow[] {
+export function effectsIn(store: Store, factor: Factor, query: Filter & AsOfQuery & { size?: number }): EffectRow[] {
   const { asOf: untilMs = Infinity } = query;
   // A filter on the factor keeps the pairs that it is one side of.
   const scope = ofBoxSize(scopeOf(store, { ...query, [factor]: undefined }, EVER), query.size);
   const asked = query[factor] && new Set(setupsIn(scopeOf(store, query)).map((setup) => setup[factor]));
-  const { placeOf } = scope;
-  const contrasts = contrastsOf(factor, scope.series, { setups: setupsIn(scope), placeOf, untilMs })
+  const { cohortOf } = scope;
+  const contrasts = contrastsOf(factor, scope.series, { setups: setupsIn(scope), cohortOf, untilMs })
     .filter(({ from, to }) => !asked || asked.has(from) || asked.has(to))
     .map((contrast) => {
-      const { cohort } = placeOf(contrast.setup);
+      const { cohort } = cohortOf(contrast.setup);
       const drivers = new Set(factor === 'api' ? contrast.sides.flat().map(({ setup }) => setup.driver) : []);
       const [driver = null] = drivers.size === 1 ? drivers : [];
       return { contrast, cohort: { ...cohort, driver, [factor]: null } };
@@ -97,7 +97,7 @@ export function effectLines(effects: EffectRow[]): EffectLine[] {
     const moved = own.filter(hasMoved).map((row) => ({ ...row, difference: row.medianDifference }));
     const explains = ({ metric }: EffectRow): boolean =>
       usable?.steps.some(({ step }) => step === (metric === 'totalBytes' ? 'hiddenBytes' : metric)) ?? false;
-    const others = withoutEchoes(moved).filter((row) => row.metric !== 'usableBytes' && !explains(row));
+    const others = withoutRedundantEffects(moved).filter((row) => row.metric !== 'usableBytes' && !explains(row));
     return { lead: usable ?? (own[0] as EffectRow), usable, others, compared: own.length - Number(usable !== null) };
   });
 }

@@ -69,7 +69,7 @@ export function exportReports(
   onDamaged: (error: DamagedReportError) => void = () => {},
 ): AsyncGenerator<string> {
   const scope = scopeOf(store, query);
-  const [selection, lastSeq] = [selectionOf(scope, query), scope.present.seq];
+  const [selection, lastSeq] = [selectionOf(scope, query), scope.snapshot.seq];
 
   const lineOf = (seq: number): string => {
     try {
@@ -77,8 +77,8 @@ export function exportReports(
       if (!stored) return '';
       const anonymous = query.anonymize === 'true' ? anonymizeReports([stored.report])[0] : undefined;
       if (query.format !== 'csv') return `${anonymous ? JSON.stringify(anonymous) : stored.json}\n`;
-      const setup = scope.present.setups.get(stored.setupId);
-      const model = setup ? scope.placeOf(setup).model : modelOfReport(store, stored.report);
+      const setup = scope.snapshot.setups.get(stored.setupId);
+      const model = setup ? scope.cohortOf(setup).model : modelOfReport(store, stored.report);
       return toCsv(CSV_COLUMNS, [csvRowOf(anonymous ?? stored.report, model.name)], false);
     } catch (error) {
       if (!(error instanceof DamagedReportError)) throw error;

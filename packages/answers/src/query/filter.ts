@@ -1,10 +1,10 @@
 import {
   type Cohort,
+  type CohortLookup,
   compareValues,
   DEVICE_STATES,
   type DeviceState,
   groupBy,
-  type Placer,
   type Reading,
   type Setup,
   STORED_SOURCES,
@@ -12,18 +12,18 @@ import {
 } from '@tare/analysis';
 import { APIS, InputError } from '@tare/schema';
 import {
+  type FleetSnapshot,
   listLabels,
-  type Present,
   type ReportSelection,
   readLabels,
-  readPresent,
+  readSnapshot,
   type SeriesState,
-  type Span,
   type Store,
+  type TimeSpan,
 } from '@tare/store';
 import type * as z from 'zod';
 import { parseLabel } from './labels.ts';
-import { boxSizeOf, placerOf } from './models.ts';
+import { boxSizeOf, cohortLookupOf } from './models.ts';
 import { choiceParameter, choicesParameter, dateParameter, listParameter, textParameter } from './parameters.ts';
 
 /** The user's own machines: neither simulated cards nor the results that ship with Tare. */
@@ -53,12 +53,16 @@ export const PERIOD = {
   since: dateParameter('from this date', 'start'),
   until: dateParameter('up to this date', 'end'),
 };
-export type Period = z.output<z.ZodObject<typeof PERIOD>>;
+export type PeriodQuery = z.output<z.ZodObject<typeof PERIOD>>;
 
 /** The part of the store that a filter leaves. */
 export interface Scope {
-  present: Present;
-  placeOf: Placer;
+  snapshot: FleetSnapshot;
+  cohortOf: CohortLookup;
+  /** @deprecated Use `snapshot`. */
+  present: FleetSnapshot;
+  /** @deprecated Use `cohortOf`. */
+  placeOf: CohortLookup;
   setupIds: Set<number>;
   /** Those of the hosts, devices and states asked for, under any setup. */
   series: SeriesState[];
@@ -92,61 +96,69 @@ export function hostMatcher(
 
 /** `usualStates` hold where the filter names none. */
 export function scopeOf(store: Store, filter: Filter, usualStates = EVER): Scope {
-  const [present, placeOf] = [readPresent(store), placerOf(store)];
+  const [snapshot, cohortOf] = [readSnapshot(store), cohortLookupOf(store)];
   const { source = OWN_SOURCES, model, driver, host, device, label, state: states = usualStates } = filter;
-  const candidates = [...present.setups.values()].filter((setup) => source.includes(setup.source));
+  const candidates = [...snapshot.setups.values()].filter((setup) => source.includes(setup.source));
   // A whole name means that model alone, although "RTX 3060" is also a part of "RTX 3060 Ti".
-  const isWholeName = candidates.some((setup) => equal(model, placeOf(setup).model.name));
+  const isWholeName = candidates.some((setup) => equal(model, cohortOf(setup).model.name));
   const hasModel = (setup: Setup): boolean =>
     isWholeName
-      ? equal(model, placeOf(setup).model.name)
-      : [placeOf(setup).model.name, setup.name].some((name) =>
+      ? equal(model, cohortOf(setup).model.name)
+      : [cohortOf(setup).model.name, setup.name].some((name) =>
           name?.toLowerCase().includes(model?.toLowerCase() ?? ''),
         );
   const setups = candidates.filter(
     (setup) =>
       hasModel(setup) &&
-      equal(filter.vendor, placeOf(setup).model.vendor) &&
+      equal(filter.vendor, cohortOf(setup).model.vendor) &&
       equal(filter.api, setup.api) &&
       equal(filter.os, setup.os) &&
       (equal(driver, setup.driver) || setup.driver?.startsWith(`${driver}.`)) &&
       (filter.ecc === undefined || setup.ecc === (filter.ecc === 'on')),
   );
   const isOfHost = host === undefined && label === undefined ? null : hostMatcher(store, filter);
-  const series = [...present.series.values()].filter(
+  const series = [...snapshot.series.values()].filter(
     (one) =>
       (states === EVER || states.includes(one.state)) &&
       (device === undefined || device === one.deviceKey || equal(device, one.deviceId)) &&
       (!isOfHost || isOfHost(one.host)),
   );
   const isNarrowed = [host, device, label, filter.state].some((part) => part !== undefined);
-  return { present, placeOf, setupIds: new Set(setups.map(({ id }) => id)), series, isNarrowed };
+  return {
+    snapshot,
+    cohortOf,
+    present: snapshot,
+    placeOf: cohortOf,
+    setupIds: new Set(setups.map(({ id }) => id)),
+    series,
+    isNarrowed,
+  };
 }
 
 /** The same setups, on every present card and on those of the scope. */
 export function wholeFleetOf(scope: Scope): Scope {
   if (!scope.isNarrowed) return scope;
   const former = scope.series.filter(({ state }) => state !== 'present');
-  const series = [...scope.present.series.values()].filter(({ state }) => state === 'present');
+  const series = [...scope.snapshot.series.values()].filter(({ state }) => state === 'present');
   return { ...scope, series: series.concat(former), isNarrowed: false };
 }
 
 /** Only the models with this many GB on the box, if a size is given. */
 export function ofBoxSize(scope: Scope, size: number | undefined): Scope {
   if (size === undefined) return scope;
-  const setups = setupsIn(scope).filter((setup) => boxSizeOf(scope.placeOf(setup).model) === size);
+  const setups = setupsIn(scope).filter((setup) => boxSizeOf(scope.cohortOf(setup).model) === size);
   return { ...scope, setupIds: new Set(setups.map(({ id }) => id)) };
 }
 
-export function setupsIn({ present, setupIds }: Scope): Setup[] {
-  return [...present.setups.values()].filter(({ id }) => setupIds.has(id));
+export function setupsIn({ snapshot, setupIds }: Scope): Setup[] {
+  return [...snapshot.setups.values()].filter(({ id }) => setupIds.has(id));
 }
 
 /** No filter takes only some of a device's series. */
-export function seriesByDevice({ present, series }: Scope): SeriesState[][] {
+export function seriesByDevice({ snapshot, series }: Scope): SeriesState[][] {
   const devices: SeriesState[][] = [];
   for (const { id, deviceKey } of series) {
-    const own = present.devices.get(deviceKey);
+    const own = snapshot.devices.get(deviceKey);
     if (own?.[0]?.id === id) devices.push(own);
   }
   return devices;
@@ -161,16 +173,16 @@ export function cleanReadingsIn(scope: Scope): Reading[] {
   return readings;
 }
 
-export function spanOf({ since: sinceMs = -Infinity, until: untilMs = Infinity }: Period): Span {
+export function spanOf({ since: sinceMs = -Infinity, until: untilMs = Infinity }: PeriodQuery): TimeSpan {
   if (sinceMs > untilMs) throw new InputError('since: the period would start after its end');
   return { sinceMs, untilMs };
 }
 
-export function isWithin({ sinceMs, untilMs }: Span, ms: number): boolean {
+export function isWithin({ sinceMs, untilMs }: TimeSpan, ms: number): boolean {
   return ms >= sinceMs && ms <= untilMs;
 }
 
-export function selectionOf({ setupIds, series, isNarrowed }: Scope, period: Period): ReportSelection {
+export function selectionOf({ setupIds, series, isNarrowed }: Scope, period: PeriodQuery): ReportSelection {
   return { setupIds: [...setupIds], seriesIds: isNarrowed ? series.map(({ id }) => id) : null, ...spanOf(period) };
 }
 
@@ -189,7 +201,7 @@ export function filterChoices(
     [...new Set(values.filter((value) => value !== null))].sort((a, b) => compareValues(a, b));
   const cohortsOf = (filter: Filter): Cohort[] => {
     const scope = scopeOf(store, filter);
-    return setupsIn(scope).map((setup) => scope.placeOf(setup).cohort);
+    return setupsIn(scope).map((setup) => scope.cohortOf(setup).cohort);
   };
   const cohorts = cohortsOf({ source });
   return {

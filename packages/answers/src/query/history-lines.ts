@@ -1,6 +1,14 @@
 import { type Change, compareValues, exceptionOf, groupBy, type MetricName, type Setup } from '@tare/analysis';
 import { METRICS } from '@tare/schema';
-import { addTallies, type DayTally, readDays, readSeries, type SeriesState, type Span, type Store } from '@tare/store';
+import {
+  addTallies,
+  type DayTally,
+  readDays,
+  readSeries,
+  type SeriesState,
+  type Store,
+  type TimeSpan,
+} from '@tare/store';
 import { changesIn } from './changes.ts';
 import { type Scope, setupsIn } from './filter.ts';
 import type { HistoryLine, HistoryPoint, HistoryQuery } from './history.ts';
@@ -26,7 +34,7 @@ function dayPoints(
   scope: Scope,
   setups: Setup[],
   metric: MetricName,
-  span: Span,
+  span: TimeSpan,
   isJoined: boolean,
 ): HistoryPoint[] {
   const seriesIds = scope.isNarrowed ? scope.series.map(({ id }) => id) : null;
@@ -57,13 +65,13 @@ export function modelLines(
   store: Store,
   scope: Scope,
   metric: MetricName,
-  span: Span,
+  span: TimeSpan,
   query: HistoryQuery,
 ): Page<FoundLine> {
-  const { placeOf } = scope;
+  const { cohortOf } = scope;
   const isJoined = query.drivers === 'joined';
   const keyOf = (setup: Setup): string => {
-    const { key, cohort, sizeBytes } = placeOf(setup);
+    const { key, cohort, sizeBytes } = cohortOf(setup);
     return isJoined ? JSON.stringify([...Object.values({ ...cohort, driver: null }), sizeBytes]) : key;
   };
   const { cursor = 0, limit = LINES_PER_PAGE } = query;
@@ -82,7 +90,7 @@ export function modelLines(
   const shown = new Set(lines.flatMap(({ setups }) => setups.map(({ id }) => id)));
   const changes = groupBy(changesIn(scope.series, shown, span), ([change]) => (change as Change).after.setup.id);
   const items = lines.map(({ setups, points }) => {
-    const { cohort } = placeOf(setups[0] as Setup);
+    const { cohort } = cohortOf(setups[0] as Setup);
     const line = { ...cohort, driver: isJoined ? null : cohort.driver, device: null, points };
     return withChanges({ line, changes: setups.flatMap(({ id }) => changes.get(id) ?? []) });
   });
@@ -93,10 +101,10 @@ export function deviceLines(
   store: Store,
   scope: Scope,
   metric: MetricName,
-  span: Span,
+  span: TimeSpan,
   query: HistoryQuery,
 ): Page<FoundLine> {
-  const { present, setupIds, placeOf } = scope;
+  const { snapshot, setupIds, cohortOf } = scope;
   const mayHavePoints = ({ periods }: SeriesState): boolean =>
     periods.some(
       ({ first, last }) =>
@@ -111,7 +119,7 @@ export function deviceLines(
   );
   const page = pageOf(series, query, LINES_PER_PAGE);
   const lineOf = (one: SeriesState): HistoryLine => {
-    const readings = readSeries(store, present, one, { ...span, metric, limit: MAX_DEVICE_POINTS }).filter(
+    const readings = readSeries(store, snapshot, one, { ...span, metric, limit: MAX_DEVICE_POINTS }).filter(
       (reading) =>
         setupIds.has(reading.setup.id) && (reading.setup.display || !exceptionOf(reading, metric).isLowerBound),
     );
@@ -120,7 +128,7 @@ export function deviceLines(
       const point = { at: iso(reading.measuredAtMs), value, min: value, max: value, devices: 1 };
       return withMethod({ ...point, setup: { driver, os, ecc, display } }, exceptionOf(reading, metric).methodVersion);
     });
-    return { ...placeOf((readings.at(-1) ?? one.latest).setup).cohort, device: deviceNameOf(one), points };
+    return { ...cohortOf((readings.at(-1) ?? one.latest).setup).cohort, device: deviceNameOf(one), points };
   };
   const items = page.items.map((one) => withChanges({ line: lineOf(one), changes: changesIn([one], setupIds, span) }));
   return { ...page, items: items.filter(({ line }) => line.points.length > 0) };

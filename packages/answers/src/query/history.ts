@@ -55,9 +55,9 @@ const historyShape = pageShape(lineShape).extend({
 });
 export type History = z.output<typeof historyShape>;
 
-type Head = Pick<History, 'metric' | 'by'>;
+type HistoryHeader = Pick<History, 'metric' | 'by'>;
 
-function findLines(store: Store, query: HistoryQuery): Head & Page<FoundLine> {
+function findLines(store: Store, query: HistoryQuery): HistoryHeader & Page<FoundLine> {
   const [scope, span] = [scopeOf(store, query), spanOf(query)];
   const isOfDevices = query.host !== undefined || query.device !== undefined;
   const { metric = 'usableBytes', by = isOfDevices ? 'device' : 'model' } = query;
@@ -65,7 +65,7 @@ function findLines(store: Store, query: HistoryQuery): Head & Page<FoundLine> {
   return { metric, by, ...(by === 'model' ? modelLines : deviceLines)(store, scope, metric, span, query) };
 }
 
-function historyOf({ items, ...page }: Head & Page<FoundLine>): History {
+function historyOf({ items, ...page }: HistoryHeader & Page<FoundLine>): History {
   return { ...page, marks: marksOf(items), items: items.map(({ line }) => line) };
 }
 
@@ -74,7 +74,10 @@ export function history(store: Store, query: HistoryQuery): History {
 }
 
 /** The same lines with each model apart, since unlike models on one axis would flatten each other's changes. */
-export function historiesByModel(store: Store, query: HistoryQuery): Head & Page<HistoryLine> & { models: History[] } {
+export function historiesByModel(
+  store: Store,
+  query: HistoryQuery,
+): HistoryHeader & Page<HistoryLine> & { models: History[] } {
   const found = findLines(store, query);
   const models = [...groupBy(found.items, ({ line }) => line.model).values()].map((items) =>
     historyOf({ ...found, items, total: items.length, next: null }),

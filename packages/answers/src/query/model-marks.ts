@@ -1,13 +1,13 @@
 // Vendors are compared model by model: no figure here spans two models.
 import {
   byMethod,
+  type CohortLookup,
   compareValues,
   exceptionOf,
   formatRange,
   groupBy,
   knownValues,
   mainReadingOf,
-  type Placer,
   type Reading,
   type Setup,
   type Summary,
@@ -35,13 +35,13 @@ export const modelMarkShape = cohortShape.omit({ driver: true, partition: true }
 });
 export type ModelMark = z.output<typeof modelMarkShape>;
 
-function markOf(readings: Reading[], placeOf: Placer): ModelMark[] {
+function markOf(readings: Reading[], cohortOf: CohortLookup): ModelMark[] {
   const metric = readings.some(({ figures }) => figures.usableBytes !== null) ? 'usableBytes' : 'totalBytes';
   const [alike = []] = byMethod(readings, metric);
   const [first] = alike;
   if (!first) return [];
   const { count, median, min, max } = summarize(knownValues(alike, ({ figures }) => figures[metric])) as Summary;
-  const { cohort, model } = placeOf(first.setup);
+  const { cohort, model } = cohortOf(first.setup);
   const { driver: _driver, partition: _partition, ...setup } = cohort;
   const basis = metric === 'totalBytes' && cohort.basis === 'measured' ? 'reported' : cohort.basis;
   const { cardId, advertisedBytes } = model;
@@ -51,10 +51,10 @@ function markOf(readings: Reading[], placeOf: Placer): ModelMark[] {
 }
 
 /** Each card once, through its main API. A mark spans the drivers of its model, and no other setting. */
-export function fleetMarks(readings: Reading[], placeOf: Placer): ModelMark[] {
+export function fleetMarks(readings: Reading[], cohortOf: CohortLookup): ModelMark[] {
   const cards = [...groupBy(readings, ({ series }) => series.deviceKey).values()].map(mainReadingOf);
   const keyOf = (setup: Setup): string => {
-    const { cohort, sizeBytes } = placeOf(setup);
+    const { cohort, sizeBytes } = cohortOf(setup);
     return JSON.stringify({ ...cohort, driver: null, sizeBytes });
   };
   const bySetup = groupBy(cards, ({ setup }) => setup);
@@ -62,7 +62,7 @@ export function fleetMarks(readings: Reading[], placeOf: Placer): ModelMark[] {
   return [...alike.values()].flatMap((own) =>
     markOf(
       own.flatMap(([, ofSetup]) => ofSetup),
-      placeOf,
+      cohortOf,
     ),
   );
 }
@@ -94,7 +94,7 @@ export function catalogMarks(store: Store, filter: Filter, shown: ModelMark[]): 
   const { model, vendor, api, ecc } = filter;
   const measured = new Set(shown.filter(({ metric }) => metric === 'usableBytes').map(({ cardId }) => cardId));
   const scope = scopeOf(store, { model, vendor, api, ecc, source: ['reference'] });
-  const reference = fleetMarks(cleanReadingsIn(scope), scope.placeOf).filter(({ cardId }) => !measured.has(cardId));
+  const reference = fleetMarks(cleanReadingsIn(scope), scope.cohortOf).filter(({ cardId }) => !measured.has(cardId));
   for (const { cardId } of reference) measured.add(cardId);
   const estimator = estimatorOf(store);
   const unmeasured = cardsIn(store, filter)

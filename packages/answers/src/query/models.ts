@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
-import { type Model, type Placement, type Placer, place, type Setup } from '@tare/analysis';
+import { assignCohort, type CardModel, type CohortAssignment, type CohortLookup, type Setup } from '@tare/analysis';
 import { type Catalog, identifyCard } from '@tare/catalog';
 import { formatBytes, GiB, type Report } from '@tare/schema';
 import { catalogVersion, keptWhile, readCatalog, type Store, setupOf } from '@tare/store';
 import { identityOfSetup } from '../catalog/observations.ts';
 
 /** Names the model and cohort of each stored setup. Matching a name against the catalogue is slow, so each is done once. */
-export const placerOf: (store: Store) => Placer = keptWhile(catalogVersion, (store) => {
+export const cohortLookupOf: (store: Store) => CohortLookup = keptWhile(catalogVersion, (store) => {
   const catalog = readCatalog(store);
-  const placements = new Map<number, Placement>();
+  const assignments = new Map<number, CohortAssignment>();
   return (setup: Setup) => {
-    const placement = placements.get(setup.id) ?? place(setup, identifyModel(catalog, setup));
-    placements.set(setup.id, placement);
-    return placement;
+    const assignment = assignments.get(setup.id) ?? assignCohort(setup, identifyModel(catalog, setup));
+    assignments.set(setup.id, assignment);
+    return assignment;
   };
 });
 
@@ -22,15 +22,15 @@ export function idOf(key: string): string {
 }
 
 /** The size on the box, in the "GB" that it is sold by. */
-export function boxSizeOf({ advertisedBytes }: Pick<Model, 'advertisedBytes'>): number | null {
+export function boxSizeOf({ advertisedBytes }: Pick<CardModel, 'advertisedBytes'>): number | null {
   return advertisedBytes === null ? null : Number((advertisedBytes / GiB).toFixed(3));
 }
 
-export function modelOfSetup(store: Store, setup: Omit<Setup, 'id'>): Model {
+export function modelOfSetup(store: Store, setup: Omit<Setup, 'id'>): CardModel {
   return identifyModel(readCatalog(store), { id: 0, ...setup });
 }
 
-export function modelOfReport(store: Store, report: Report): Model {
+export function modelOfReport(store: Store, report: Report): CardModel {
   return modelOfSetup(store, setupOf(report, report.source));
 }
 
@@ -39,7 +39,7 @@ const SLICE_NAMES = new Map([
   ['vgpu', 'vGPU'],
 ]);
 
-function identifyModel(catalog: Catalog, setup: Setup): Model {
+function identifyModel(catalog: Catalog, setup: Setup): CardModel {
   const { name, vendor, partitionKind, partitionProfile, totalBytes } = setup;
   const card = identifyCard(catalog, identityOfSetup(setup), totalBytes);
   const slice =

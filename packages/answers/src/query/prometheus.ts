@@ -1,4 +1,4 @@
-import { exceptionOf, METRIC_NAMES, METRICS, type MetricName, type Placement, SEVERITIES } from '@tare/analysis';
+import { type CohortAssignment, exceptionOf, METRIC_NAMES, METRICS, type MetricName, SEVERITIES } from '@tare/analysis';
 import { TARE_VERSION } from '@tare/schema';
 import { countRejects, type HostSummary, listHostStatuses, type SeriesState, type Store } from '@tare/store';
 import * as z from 'zod';
@@ -43,24 +43,24 @@ function gaugeOf(name: string, help: string, samples: Sample[]): string {
 
 interface Device {
   series: SeriesState;
-  placement: Placement;
+  assignment: CohortAssignment;
   labels: string;
 }
 
 /** A device and API that has both a measured report and a vendor's dump would give the same labels twice. */
-function devicesOf({ present, series, setupIds, placeOf }: Scope): Device[] {
+function devicesOf({ snapshot, series, setupIds, cohortOf }: Scope): Device[] {
   const isInScope = ({ latest }: SeriesState): boolean => setupIds.has(latest.setup.id);
   const isShadowed = ({ deviceKey, latest: { setup } }: SeriesState): boolean =>
     setup.source === 'imported' &&
-    (present.devices.get(deviceKey) ?? []).some(
+    (snapshot.devices.get(deviceKey) ?? []).some(
       (other) => isInScope(other) && other.latest.setup.source !== 'imported' && other.latest.setup.api === setup.api,
     );
   return series
     .filter((one) => isInScope(one) && !isShadowed(one))
     .map((one) => {
-      const placement = placeOf((one.latestClean ?? one.latest).setup);
-      const labels = labelsOf({ host: one.host, device: one.deviceKey, api: placement.cohort.api });
-      return { series: one, placement, labels };
+      const assignment = cohortOf((one.latestClean ?? one.latest).setup);
+      const labels = labelsOf({ host: one.host, device: one.deviceKey, api: assignment.cohort.api });
+      return { series: one, assignment, labels };
     });
 }
 
@@ -72,7 +72,7 @@ function figureGauge(metric: MetricName, devices: Device[]): string {
 
 function deviceGauges(devices: Device[], metrics: MetricName[]): string[] {
   const settings = new Map<string, string>();
-  const infoOf = ({ labels, series, placement: { key, cohort } }: Device): Sample => {
+  const infoOf = ({ labels, series, assignment: { key, cohort } }: Device): Sample => {
     const { model, vendor, driver, ecc, source } = cohort;
     if (!settings.has(key)) settings.set(key, labelsOf({ model, vendor, driver, ecc, source }));
     return [`${labels},${labelsOf({ id: series.deviceId })},${settings.get(key)}`, 1];
@@ -88,7 +88,7 @@ function deviceGauges(devices: Device[], metrics: MetricName[]): string[] {
     gaugeOf(
       'tare_device_advertised_bytes',
       'The size on the box.',
-      devices.map(({ labels, placement }) => [labels, placement.model.advertisedBytes]),
+      devices.map(({ labels, assignment }) => [labels, assignment.model.advertisedBytes]),
     ),
     ...metrics.map((metric) => figureGauge(metric, devices)),
     gaugeOf('tare_device_lower_bound', 'The card may give more than this figure says.', devices.flatMap(boundsOf)),

@@ -22,7 +22,7 @@ import { estimatorOf } from '../catalog/estimator.ts';
 import { toCsv } from './csv.ts';
 import { cleanReadingsIn, type Filter, scopeOf } from './filter.ts';
 import { reportedMarks } from './model-marks.ts';
-import { type Moment, readingsAt } from './readings.ts';
+import { type AsOfQuery, readingsAt } from './readings.ts';
 import { breakdownShape, bytesOrNull, cohortShape, deviceNameOf, deviceNameShape, time } from './shapes.ts';
 
 export const MOST_PICKS = 8;
@@ -84,13 +84,13 @@ function columnOf(kind: Column['kind'], summary: CohortSummary): Column {
 }
 
 /** Through the API that was asked for, or else its main one. */
-function deviceColumn(store: Store, device: string, query: Filter & Moment): Column | null {
+function deviceColumn(store: Store, device: string, query: Filter & AsOfQuery): Column | null {
   const scope = scopeOf(store, { source: [...STORED_SOURCES], device });
   const all = readingsAt(store, scope, query);
   if (new Set(all.map(({ series }) => series.deviceKey)).size !== 1) return null;
   const asked = all.filter(({ setup }) => setup.api === query.api);
   const reading: Reading = mainReadingOf(asked.length > 0 ? asked : all);
-  const summary = summarizeCohort({ ...scope.placeOf(reading.setup), readings: [reading] });
+  const summary = summarizeCohort({ ...scope.cohortOf(reading.setup), readings: [reading] });
   return { ...columnOf('device', summary), device: deviceNameOf(reading.series) };
 }
 
@@ -101,7 +101,7 @@ function modelColumn(store: Store, card: Card, { api: asked }: Filter): Column {
   const measured = cleanReadingsIn(scope).filter(
     ({ setup, figures }) => !setup.display && figures.usableBytes !== null,
   );
-  const [cohort] = intoCohorts(measured, scope.placeOf)
+  const [cohort] = intoCohorts(measured, scope.cohortOf)
     .filter(({ model }) => model.cardId === card.id)
     .sort(
       (a, b) =>
@@ -139,7 +139,7 @@ function against(metric: MetricName, own: SideFigure, base: SideFigure): Partial
   return { difference: { low, high, share, verdict: least === most ? least : 'same' } };
 }
 
-type Picks = Filter & Moment & { pick?: string[]; baseline?: string };
+type Picks = Filter & AsOfQuery & { pick?: string[]; baseline?: string };
 
 /** A pick is the id of one of `cohorts`, a device's id or key, or a model of the catalogue. */
 export function sideBySide(store: Store, query: Picks, cohorts: (CohortSummary & { id: string })[]): SideBySide {

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf, OperationError } from '@tare/schema';
-import { checkStore, isStorageFault, type Progress, repairStore, type Steps, type Store } from '@tare/store';
+import { checkStore, isStorageFault, repairStore, type StepProgress, type Steps, type Store } from '@tare/store';
 import * as z from 'zod';
 
 const damageShape = z.object({
@@ -20,7 +20,7 @@ export const checkShape = z.object({
 export type Check = z.output<typeof checkShape>;
 
 /** Lets the site and ingest have their turn between two steps. */
-async function inTurns<Result>(steps: Steps<Result>, onProgress?: (progress: Progress) => void): Promise<Result> {
+async function inTurns<Result>(steps: Steps<Result>, onProgress?: (progress: StepProgress) => void): Promise<Result> {
   for (let step = steps.next(); ; step = steps.next()) {
     if (step.done) return step.value;
     onProgress?.(step.value);
@@ -31,7 +31,7 @@ async function inTurns<Result>(steps: Steps<Result>, onProgress?: (progress: Pro
 export async function check(
   store: Store,
   { repair = false }: { repair?: boolean },
-  onProgress?: (progress: Progress) => void,
+  onProgress?: (progress: StepProgress) => void,
 ): Promise<Check> {
   const found = await inTurns(checkStore(store), onProgress);
   if (!repair) return { ok: found.items.length === 0, ...found, repaired: [] };

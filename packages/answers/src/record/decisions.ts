@@ -2,11 +2,11 @@
 import { InputError } from '@tare/schema';
 import {
   deviceKeyOf,
+  listHeartbeatCards,
   listHostStatuses,
-  listListedCards,
   listRetirements,
   readLabels,
-  readPresent,
+  readSnapshot,
   type SeriesState,
   type Store,
   setRetired,
@@ -19,7 +19,7 @@ import { deviceNameOf, deviceNameShape, textOrNull } from '../query/shapes.ts';
 const MAX_LABELS = 32;
 
 function ownDevices(store: Store): SeriesState[] {
-  const devices = [...readPresent(store).devices.values()].map(([series]) => series as SeriesState);
+  const devices = [...readSnapshot(store).devices.values()].map(([series]) => series as SeriesState);
   return devices.filter(({ latest }) => latest.setup.source !== 'reference');
 }
 
@@ -40,7 +40,9 @@ type KnownDevice = Pick<SeriesState, 'deviceKey' | 'deviceId' | 'host'> & { name
 function knownDevices(store: Store): KnownDevice[] {
   const recorded = ownDevices(store).map((series) => ({ ...series, name: series.latest.setup.name }));
   const places = new Set(recorded.map(({ host, deviceId }) => `${host} ${deviceId}`));
-  const listed = listListedCards(store, Infinity).filter(({ agent, deviceId }) => !places.has(`${agent} ${deviceId}`));
+  const listed = listHeartbeatCards(store, Infinity).filter(
+    ({ agent, deviceId }) => !places.has(`${agent} ${deviceId}`),
+  );
   const unrecorded = listed.map(({ agent: host, deviceId, name }) => ({
     deviceKey: deviceKeyOf(deviceId, host, 'measured'),
     deviceId,

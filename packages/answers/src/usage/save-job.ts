@@ -1,9 +1,9 @@
 import { formatBytes, InputError, workloadFromFields } from '@tare/schema';
-import { readPresent, type SavedWorkload, type Store, saveWorkload } from '@tare/store';
+import { readSnapshot, type SavedWorkload, type Store, saveWorkload } from '@tare/store';
 import * as z from 'zod';
 import { readingOfDevice } from '../query/devices.ts';
-import { placerOf } from '../query/models.ts';
-import { findJob, type Job } from './jobs.ts';
+import { cohortLookupOf } from '../query/models.ts';
+import { findJob, type UsageJob } from './jobs.ts';
 import type { KnownCard } from './scope.ts';
 
 export const saveJobSchema = z.strictObject({
@@ -20,22 +20,22 @@ export interface SavedJob extends SavedWorkload {
 function bareContextBytes(store: Store, { series, model, basis }: KnownCard): number | null {
   const own = series.length > 0 ? readingOfDevice(series).figures.contextBytes : null;
   if (own !== null) return own;
-  const placeOf = placerOf(store);
-  const known = [...readPresent(store).devices.values()].map(readingOfDevice).flatMap(({ setup, figures }) => {
-    const { cohort } = placeOf(setup);
+  const cohortOf = cohortLookupOf(store);
+  const known = [...readSnapshot(store).devices.values()].map(readingOfDevice).flatMap(({ setup, figures }) => {
+    const { cohort } = cohortOf(setup);
     return cohort.model === model.name && cohort.basis === basis ? (figures.contextBytes ?? []) : [];
   });
   return known.length > 0 ? Math.min(...known) : null;
 }
 
 /** Why a job says nothing of its need, or null. */
-export function reasonNotToSave({ peakBytes, fixedShare }: Job): string | null {
+export function reasonNotToSave({ peakBytes, fixedShare }: UsageJob): string | null {
   if (!peakBytes) return 'the driver did not say how much memory it held';
   if (!fixedShare) return null;
   return 'it takes a fixed share of any card, so its peak tells nothing of its need. Run it once with preallocation off, or describe it to `tare fit`';
 }
 
-export function usualWorkloadName({ id, process, basis }: Job): string {
+export function usualWorkloadName({ id, process, basis }: UsageJob): string {
   return `${process?.slice(0, 100) ?? 'job'} ${id}${basis === 'simulated' ? ' (simulated)' : ''}`;
 }
 

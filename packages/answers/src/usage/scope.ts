@@ -1,11 +1,11 @@
-import { type DeviceState, exceptionOf, type Model, TIER_MS, type TimeRange } from '@tare/analysis';
+import { type CardModel, type DeviceState, exceptionOf, TIER_MS, type TimeRange } from '@tare/analysis';
 import { type Basis, basisOf, roundDown, roundUp, USAGE_PERIOD_MS } from '@tare/schema';
 import {
+  type FleetSnapshot,
   listCardsNow,
   listRetirements,
   listWatchedCards,
-  type Present,
-  readPresent,
+  readSnapshot,
   readUsageHorizon,
   type SeriesState,
   type Store,
@@ -36,7 +36,7 @@ export type UsageFilter = z.output<z.ZodObject<typeof USAGE_FILTER>>;
 export interface KnownCard {
   stored: WatchedCard;
   deviceKey: string;
-  model: Model;
+  model: CardModel;
   basis: Basis;
   /** Where it is now, which gives it its labels. */
   hostNow: string;
@@ -60,7 +60,7 @@ export interface UsageScope {
 }
 
 /** Two cards of one id have different keys in the record. */
-function seriesOf({ devices, series }: Present, { deviceKey, deviceId, host }: WatchedCard): SeriesState[] {
+function seriesOf({ devices, series }: FleetSnapshot, { deviceKey, deviceId, host }: WatchedCard): SeriesState[] {
   const usual = devices.get(deviceKey) ?? [];
   if (!usual[0] || usual[0].host === host) return usual;
   const twin = [...series.values()].find((one) => one.deviceId === deviceId && one.host === host);
@@ -76,7 +76,7 @@ function measuredLimitBytes(series: SeriesState[]): number | null {
 }
 
 function knownCards(store: Store): KnownCard[] {
-  const present = readPresent(store);
+  const snapshot = readSnapshot(store);
   const stored = listWatchedCards(store).sort((a, b) => a.lastWatchedMs - b.lastWatchedMs);
   if (stored.length === 0) return [];
   const lastHostOf = new Map(stored.map(({ deviceKey, host }) => [deviceKey, host]));
@@ -85,7 +85,7 @@ function knownCards(store: Store): KnownCard[] {
   const setups = [...new Set(stored.map(({ setup }) => setup))];
   const modelOf = new Map(setups.map((setup) => [setup, modelOfSetup(store, JSON.parse(setup))]));
   return stored.map((card) => {
-    const series = seriesOf(present, card);
+    const series = seriesOf(snapshot, card);
     const hostNow = series[0]?.host ?? lastHostOf.get(card.deviceKey) ?? card.host;
     const isRetired = retired.has(`host ${hostNow}`) || retired.has(`device ${card.deviceKey}`);
     const state = series[0]?.state ?? (isRetired ? 'retired' : 'present');
@@ -93,7 +93,7 @@ function knownCards(store: Store): KnownCard[] {
     return {
       stored: card,
       deviceKey: series[0]?.deviceKey ?? card.deviceKey,
-      model: modelOf.get(card.setup) as Model,
+      model: modelOf.get(card.setup) as CardModel,
       basis: basisOf(card),
       hostNow,
       state,

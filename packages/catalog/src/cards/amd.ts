@@ -1,6 +1,6 @@
-import { allFrom, type Series } from './series.ts';
+import { allFrom, type CardSeries } from './series.ts';
 
-export const AMD: Series[] = [
+export const AMD: CardSeries[] = [
   {
     brand: 'AMD Instinct',
     segment: 'datacenter',

@@ -1,4 +1,4 @@
-import { allFrom, type Series } from './series.ts';
+import { allFrom, type CardSeries } from './series.ts';
 
 const MAC_STUDIO = { bandwidth: 'sunkcost', price: 'sunkcost' } as const;
 
@@ -7,7 +7,7 @@ const MAC_STUDIO = { bandwidth: 'sunkcost', price: 'sunkcost' } as const;
  * Apple publishes no power figure: this one is the source's estimate.
  * The bandwidth is unknown where a size comes only with a cut-down chip, and the source gives the full one's.
  */
-export const APPLE: Series[] = [
+export const APPLE: CardSeries[] = [
   {
     brand: 'Apple',
     segment: 'system',

@@ -1,6 +1,6 @@
-import { allFrom, type Series } from './series.ts';
+import { allFrom, type CardSeries } from './series.ts';
 
-export const INTEL: Series[] = [
+export const INTEL: CardSeries[] = [
   {
     brand: 'Intel',
     segment: 'datacenter',

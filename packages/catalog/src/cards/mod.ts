@@ -11,8 +11,8 @@ import { NVIDIA_GEFORCE } from './nvidia-geforce.ts';
 import { NVIDIA_WORKSTATION } from './nvidia-workstation.ts';
 import { PCI_IDS } from './pci-ids.ts';
 import { REPORTED } from './reported.ts';
-import type { Row, Series } from './series.ts';
-import { SOURCES } from './sources.ts';
+import type { CardRow, CardSeries } from './series.ts';
+import { CATALOG_SOURCES } from './sources.ts';
 
 /** No vendor publishes a price for a data-centre card. */
 function priceKindOf(segment: Segment, model: string): PriceKind {
@@ -20,7 +20,7 @@ function priceKindOf(segment: Segment, model: string): PriceKind {
   return segment === 'datacenter' || model === 'PRO V620' ? 'street' : 'launch';
 }
 
-function toCard(series: Series, row: Row): Card {
+function toCard(series: CardSeries, row: CardRow): Card {
   const [model, sizeGiB, memoryType, gigabytesPerSecond, powerWatts, launchPriceUsd, otherSources] = row;
   const name = `${series.brand} ${model}`;
   const figures = {
@@ -57,7 +57,10 @@ function toCard(series: Series, row: Row): Card {
     aliases: ALIASES[model] ?? ALIASES[sizeless] ?? [],
     pciIds: PCI_IDS[model] ?? PCI_IDS[sizeless] ?? [],
     reported: REPORTED[model] ?? [],
-    sources: { ...Object.fromEntries(known.map((figure) => [figure, SOURCES[sourceNames[figure]]])), ...sources },
+    sources: {
+      ...Object.fromEntries(known.map((figure) => [figure, CATALOG_SOURCES[sourceNames[figure]]])),
+      ...sources,
+    },
     origin: 'built-in',
   };
 }

@@ -1,6 +1,6 @@
-import { allFrom, type Series } from './series.ts';
+import { allFrom, type CardSeries } from './series.ts';
 
-export const NVIDIA_DATACENTER: Series[] = [
+export const NVIDIA_DATACENTER: CardSeries[] = [
   {
     brand: 'NVIDIA',
     segment: 'datacenter',

@@ -1,6 +1,6 @@
-import { allFrom, type Series } from './series.ts';
+import { allFrom, type CardSeries } from './series.ts';
 
-export const NVIDIA_GEFORCE: Series[] = [
+export const NVIDIA_GEFORCE: CardSeries[] = [
   {
     brand: 'NVIDIA GeForce',
     segment: 'desktop',

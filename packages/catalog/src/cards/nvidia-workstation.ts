@@ -1,6 +1,6 @@
-import { allFrom, type Series } from './series.ts';
+import { allFrom, type CardSeries } from './series.ts';
 
-export const NVIDIA_WORKSTATION: Series[] = [
+export const NVIDIA_WORKSTATION: CardSeries[] = [
   {
     brand: 'NVIDIA',
     segment: 'workstation',

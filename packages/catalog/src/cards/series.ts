@@ -9,7 +9,7 @@ export interface ColumnSources {
   price: SourceName;
 }
 
-export type Row = [
+export type CardRow = [
   name: string,
   sizeGiB: number,
   memoryType: string | null,
@@ -20,12 +20,12 @@ export type Row = [
 ];
 
 /** Cards whose figures come from the same sources, but for those that a row names itself. */
-export interface Series {
+export interface CardSeries {
   /** Starts every card's name. */
   brand: string;
   segment: Segment;
   sources: ColumnSources;
-  rows: Row[];
+  rows: CardRow[];
 }
 
 export function allFrom(source: SourceName): ColumnSources {

@@ -1,6 +1,6 @@
 import type { FigureSource } from '../card.ts';
 
-export const SOURCES = {
+export const CATALOG_SOURCES = {
   huggingface: {
     title: '@huggingface/tasks 0.22.19 (MIT), whose prices and power figures are approximate',
     url: 'https://www.npmjs.com/package/@huggingface/tasks/v/0.22.19',
@@ -135,4 +135,4 @@ export const SOURCES = {
   },
 } satisfies Record<string, FigureSource>;
 
-export type SourceName = keyof typeof SOURCES;
+export type SourceName = keyof typeof CATALOG_SOURCES;

@@ -6,7 +6,7 @@ import { retirements } from '../decisions/tables.ts';
 import { claims, sightings } from '../fleet/tables.ts';
 import { deviceKeyOf, shortDigest } from '../reports/identity.ts';
 import { perStore, type Store } from '../store.ts';
-import { readRuns, type StoredRun } from './runs.ts';
+import { readStoredRuns, type StoredRun } from './runs.ts';
 import type { series } from './tables.ts';
 
 type SeriesRow = typeof series.$inferSelect;
@@ -69,7 +69,7 @@ function deviceOf(store: Store, deviceKey: string, runs: StoredRun[]): DeviceCol
 }
 
 export function deriveSeries(store: Store, idDigest: string): DerivedSeries[] {
-  const all = readRuns(store, idDigest);
+  const all = readStoredRuns(store, idDigest);
   if (all.length === 0) return [];
   const first = all.reduce((a, b) => (a.seq < b.seq ? a : b));
   const usualKey = deviceKeyOf(first.deviceId, first.host, first.setup.source);

@@ -11,9 +11,9 @@ import { deriveSeries } from './cards.ts';
 import { storedTallies, talliesOf } from './days.ts';
 import { fingerprintOf } from './filing.ts';
 import { daysOfSetup, readFacts, type Steps } from './rebuild.ts';
-import { columnsOf, DERIVED_COLUMNS, filingOf } from './runs.ts';
+import { columnsOf, DERIVED_COLUMNS, indexReport } from './runs.ts';
 import { readPeriods, seriesOfId } from './series.ts';
-import { series, type Tallies } from './tables.ts';
+import { type FigureTallies, series } from './tables.ts';
 
 export interface Damage {
   /** `file` is SQLite's own finding, `report` one that cannot be read, and `derived` what a repair makes again. */
@@ -69,7 +69,7 @@ function* checkReports(store: Store): Steps<Damage[]> {
   for (let facts = readFacts(store, 0); facts.length > 0; facts = readFacts(store, facts.at(-1)?.seq ?? 0)) {
     for (const { seq, id, agent, origin, body } of facts) {
       try {
-        const filing = filingOf({ origin, agent }, decodeBody(id, body).report);
+        const filing = indexReport({ origin, agent }, decodeBody(id, body).report);
         const isFiledRight = (): boolean => {
           const stored = statements(store).row.get({ seq });
           // An import may have been undone meanwhile.
@@ -112,7 +112,7 @@ function* checkCards(store: Store): Steps<Damage[]> {
 }
 
 /** A sum of speeds depends a little on the order of its terms. */
-function areAlike(a: Tallies, b: Tallies): boolean {
+function areAlike(a: FigureTallies, b: FigureTallies): boolean {
   const isClose = (x: number, y = Number.NaN): boolean => Math.abs(x - y) <= 1e-11 * Math.abs(x);
   const keys = Object.keys(a);
   return (

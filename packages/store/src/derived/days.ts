@@ -5,7 +5,7 @@ import { reports, setups } from '../reports/tables.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
 import { FIGURE_SET_COLUMNS, figureSetOf, type StoredRun } from './runs.ts';
-import { days, type Tallies, type Tally } from './tables.ts';
+import { days, type FigureTallies, type FigureTally } from './tables.ts';
 
 export const DAY_MS = 86_400_000;
 
@@ -18,7 +18,7 @@ export function dayStartOf(ms: number): number {
   return Math.floor(ms / DAY_MS) * DAY_MS;
 }
 
-export function addTallies(a: Tally | undefined, b: Tally): Tally {
+export function addTallies(a: FigureTally | undefined, b: FigureTally): FigureTally {
   return a ? [a[0] + b[0], a[1] + b[1], Math.min(a[2], b[2]), Math.max(a[3], b[3])] : b;
 }
 
@@ -59,7 +59,7 @@ export function tallyKeyOf(set: FigureSet, metric: MetricName, display: boolean)
 }
 
 /** `counted` holds the keys that this device has already given that day. */
-function addFigures(tallies: Tallies, set: FigureSet, display: boolean, counted?: Set<string>): void {
+function addFigures(tallies: FigureTallies, set: FigureSet, display: boolean, counted?: Set<string>): void {
   for (const metric of METRIC_NAMES) {
     const key = tallyKeyOf(set, metric, display);
     if (key === null || counted?.has(key)) continue;
@@ -70,8 +70,8 @@ function addFigures(tallies: Tallies, set: FigureSet, display: boolean, counted?
 }
 
 /** A day as its reports give it. */
-export function talliesOf(store: Store, day: Day): Tallies {
-  const tallies: Tallies = {};
+export function talliesOf(store: Store, day: Day): FigureTallies {
+  const tallies: FigureTallies = {};
   const counted = new Map<unknown, Set<string>>();
   const rows = statements(store).reports.values({ ...day, dayEndMs: day.dayStartMs + DAY_MS });
   for (const [seriesId, display, ...figures] of rows) {
@@ -81,7 +81,7 @@ export function talliesOf(store: Store, day: Day): Tallies {
   return tallies;
 }
 
-export function storedTallies(store: Store, day: Day): Tallies {
+export function storedTallies(store: Store, day: Day): FigureTallies {
   return statements(store).find.get({ ...day })?.tallies ?? {};
 }
 
@@ -89,7 +89,7 @@ export function storedTallies(store: Store, day: Day): Tallies {
 export class DayUpdates {
   readonly #store: Store;
   /** Tallies are null where the day must be counted again from its reports. */
-  readonly #days = new Map<string, { day: Day; tallies: Tallies | null }>();
+  readonly #days = new Map<string, { day: Day; tallies: FigureTallies | null }>();
 
   constructor(store: Store) {
     this.#store = store;

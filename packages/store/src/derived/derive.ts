@@ -1,4 +1,4 @@
-import { addRun, byTime, groupBy, placeKeyOf, type Timeline } from '@tare/analysis';
+import { addRun, byTime, groupBy, locationKeyOf, type Timeline } from '@tare/analysis';
 import { reports } from '../reports/tables.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
@@ -43,12 +43,12 @@ function continues(stored: StoredSeries[], runs: StoredRun[]): boolean {
   const { row, latest, setup } = last ?? {};
   if (!row || !latest || !setup || runs.length === 0) return false;
   const isOneCard = stored.every((one) => one.latest !== null && one.row.deviceKey === row.deviceKey);
-  const place = placeKeyOf({ ...latest, isFromAgent: latest.origin === 'agent' });
+  const place = locationKeyOf({ ...latest, isFromAgent: latest.origin === 'agent' });
   const isNext = (run: StoredRun): boolean =>
     run.measuredAtMs >= row.latestAtMs &&
     run.host === row.host &&
     run.deviceId === row.deviceId &&
-    placeKeyOf(run) === place &&
+    locationKeyOf(run) === place &&
     (['name', 'pciId', 'totalBytes', 'os'] as const).every((key) => run.setup[key] === setup[key]);
   return isOneCard && row.state === 'present' && runs.every(isNext);
 }

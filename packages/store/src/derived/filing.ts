@@ -4,7 +4,7 @@ import { deviceKeyOf } from '../reports/identity.ts';
 import { reports, setups } from '../reports/tables.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
-import type { Filing } from './runs.ts';
+import type { IndexedReport } from './runs.ts';
 import { series } from './tables.ts';
 
 const { placeholder } = sql;
@@ -55,7 +55,7 @@ export function setupIdOf(store: Store, setup: Omit<Setup, 'id'>): number {
 
 export function addSeries(
   store: Store,
-  filing: Pick<Filing, 'idDigest' | 'deviceId' | 'setup'>,
+  filing: Pick<IndexedReport, 'idDigest' | 'deviceId' | 'setup'>,
   deviceKey: string,
 ): number {
   const { idDigest, deviceId, setup } = filing;
@@ -64,7 +64,7 @@ export function addSeries(
 }
 
 /** A series of the report's id. If several cards go by that id, deriving them moves the report to its own. */
-export function seriesIdOf(store: Store, filing: Filing): number {
+export function seriesIdOf(store: Store, filing: IndexedReport): number {
   const { idDigest, deviceId, host, setup } = filing;
   const found = statements(store).findSeries.get({ idDigest, api: setup.api ?? '', source: setup.source });
   return found?.id ?? addSeries(store, filing, deviceKeyOf(deviceId, host, setup.source));

@@ -6,12 +6,12 @@ import { reports, setups } from '../reports/tables.ts';
 import { among } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
 import { addTallies, DAY_MS, dayStartOf, tallyKeyOf } from './days.ts';
-import { days, type Tally } from './tables.ts';
+import { days, type FigureTally } from './tables.ts';
 
 export interface DayTally {
   dayStartMs: number;
   methodVersion: number;
-  tally: Tally;
+  tally: FigureTally;
 }
 
 /** A day holds every figure, so SQLite picks this one out, unless the day has it by several methods. */
@@ -35,7 +35,7 @@ function talliedDays(store: Store, { setupIds, sinceMs, untilMs }: ReportSelecti
   const asked = { metric, setupIds: JSON.stringify(setupIds), sinceMs: dayStartOf(sinceMs), untilMs };
   const found: DayTally[] = [];
   for (const [dayStartMs, json] of selectDays(store).values(asked) as [number, string][]) {
-    for (const [key, tally] of Object.entries<Tally | null>(JSON.parse(json))) {
+    for (const [key, tally] of Object.entries<FigureTally | null>(JSON.parse(json))) {
       const [name, methodVersion = 1] = key.split('@');
       if (tally && name === metric) found.push({ dayStartMs, methodVersion: Number(methodVersion), tally });
     }

@@ -3,11 +3,11 @@ import { METRIC_NAMES, type MetricName } from '@tare/schema';
 import { and, between, desc, eq, isNotNull, sql } from 'drizzle-orm';
 import { reports } from '../reports/tables.ts';
 import type { Store } from '../store.ts';
-import { type Present, readingOf, type SeriesState } from './present.ts';
 import { FIGURE_SET_COLUMNS, figureSetOf } from './runs.ts';
+import { type FleetSnapshot, readingOf, type SeriesState } from './snapshot.ts';
 
 /** An open end is infinite. */
-export interface Span {
+export interface TimeSpan {
   sinceMs: number;
   untilMs: number;
 }
@@ -52,7 +52,7 @@ function figuresAsOf({ db }: Store, { series, setup, measuredAtMs }: Reading, at
 /** Each of these series as it stood at a moment. */
 export function readAsOf(
   store: Store,
-  present: Present,
+  snapshot: FleetSnapshot,
   series: SeriesState[],
   atMs: number,
   cleanOnly: boolean,
@@ -62,14 +62,14 @@ export function readAsOf(
     const readings = series.map((one) => {
       const row = rows.get(one.id);
       // Another process may have added a report, under a new setup, since the present was read.
-      if (!row || !present.setups.has(row[1] as number)) return null;
-      const reading = readingOf(present, one, row[1] as number, figureSetOf(row, 3), row[2] === 1);
+      if (!row || !snapshot.setups.has(row[1] as number)) return null;
+      const reading = readingOf(snapshot, one, row[1] as number, figureSetOf(row, 3), row[2] === 1);
       // Nearly always that one report has every figure. They are the end of its row.
       const isWhole = reading.exceptions === null && !row.includes(null, -METRIC_NAMES.length);
       if (isWhole || !reading.clean) return reading;
       const first = one.periods.findLast((period) => period.first.measuredAtMs <= atMs)?.first;
       if (first?.setup.id !== reading.setup.id || !lacksFigures(reading, first, atMs)) return reading;
-      return readingOf(present, one, first.setup.id, figuresAsOf(store, first, atMs));
+      return readingOf(snapshot, one, first.setup.id, figuresAsOf(store, first, atMs));
     });
     return readings.filter((reading) => reading !== null);
   })();
@@ -78,9 +78,9 @@ export function readAsOf(
 /** The latest clean reports of a series within a span that have a figure, the oldest first. */
 export function readSeries(
   store: Store,
-  present: Present,
+  snapshot: FleetSnapshot,
   series: SeriesState,
-  { metric, limit, sinceMs, untilMs }: Span & { metric: MetricName; limit: number },
+  { metric, limit, sinceMs, untilMs }: TimeSpan & { metric: MetricName; limit: number },
 ): Reading[] {
   return store.db
     .select({ setupId: reports.setupId, ...FIGURE_SET_COLUMNS })
@@ -96,7 +96,7 @@ export function readSeries(
     .orderBy(desc(reports.measuredAtMs), desc(reports.seq))
     .limit(limit)
     .values()
-    .filter(([setupId]) => present.setups.has(setupId as number))
+    .filter(([setupId]) => snapshot.setups.has(setupId as number))
     .reverse()
-    .map((row) => readingOf(present, series, row[0] as number, figureSetOf(row, 1)));
+    .map((row) => readingOf(snapshot, series, row[0] as number, figureSetOf(row, 1)));
 }

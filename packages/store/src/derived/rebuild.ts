@@ -9,7 +9,7 @@ import { perStore, type Store } from '../store.ts';
 import { DAY_MS, DayUpdates } from './days.ts';
 import { deriveAgain } from './derive.ts';
 import { fingerprintOf, removeUnusedSetups, seriesIdOf, setupIdOf } from './filing.ts';
-import { columnsOf, DERIVED_COLUMNS, filingOf } from './runs.ts';
+import { columnsOf, DERIVED_COLUMNS, indexReport } from './runs.ts';
 import { nextRevision } from './series.ts';
 import { days, derivation, periods, series } from './tables.ts';
 
@@ -19,7 +19,7 @@ const RULES = `3 ${METRIC_NAMES}`;
 const REPORTS_PER_STEP = 1000;
 const SERIES_PER_STEP = 50;
 
-export interface Progress {
+export interface StepProgress {
   /** As in "reading the reports". */
   stage: string;
   /** Of this stage, from 0 to 1. */
@@ -68,7 +68,7 @@ function refileReports(store: Store, afterSeq: number): number | null {
   const rows = readFacts(store, afterSeq);
   for (const { seq, id, agent, origin, body } of rows) {
     try {
-      const filing = filingOf({ origin, agent }, decodeBody(id, body).report);
+      const filing = indexReport({ origin, agent }, decodeBody(id, body).report);
       const columns = columnsOf(filing, seriesIdOf(store, filing), setupIdOf(store, filing.setup));
       statements(store).updateReport.run({ ...columns, seq });
     } catch (error) {
@@ -129,7 +129,7 @@ const STAGES = [
 ];
 
 /** Null once nothing is left to do. */
-function takeStep(store: Store): Progress | null {
+function takeStep(store: Store): StepProgress | null {
   const { db } = store;
   const { rebuildStage, rebuildCursor } = db.select().from(derivation).get() ?? { rebuildStage: null };
   const stage = rebuildStage === null ? undefined : STAGES[rebuildStage];
@@ -159,9 +159,12 @@ function start({ db }: Store): void {
 }
 
 /** Work that can be watched, and paused, between its steps. */
-export type Steps<Result = void> = Generator<Progress, Result>;
+export type Steps<Result = void> = Generator<StepProgress, Result>;
 
-export function runSteps<Result>(steps: Steps<Result>, onProgress: (progress: Progress) => void = () => {}): Result {
+export function runSteps<Result>(
+  steps: Steps<Result>,
+  onProgress: (progress: StepProgress) => void = () => {},
+): Result {
   for (let step = steps.next(); ; step = steps.next()) {
     if (step.done) return step.value;
     onProgress(step.value);

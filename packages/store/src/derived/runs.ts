@@ -1,12 +1,12 @@
 // A report's row, as the rest of the record is derived from it.
 import {
+  type CardLocation,
   checksOf,
   type FigureSet,
   isComparable,
   type Run,
   readFigures,
   type Setup,
-  type Whereabouts,
 } from '@tare/analysis';
 import { type Figures, METRIC_NAMES, type Report, SOURCES } from '@tare/schema';
 import { eq, sql } from 'drizzle-orm';
@@ -21,15 +21,15 @@ export interface Sender {
   agent: string;
 }
 
-export interface StoredRun extends Run, Whereabouts {
+export interface StoredRun extends Run, CardLocation {
   setup: Omit<Setup, 'id'>;
   seriesId: number;
 }
 
 /** What follows from one report alone. */
-export type Filing = Omit<StoredRun, 'seq' | 'seriesId' | 'setupId'> & { idDigest: string };
+export type IndexedReport = Omit<StoredRun, 'seq' | 'seriesId' | 'setupId'> & { idDigest: string };
 
-export function filingOf({ origin, agent }: Sender, report: Report): Filing {
+export function indexReport({ origin, agent }: Sender, report: Report): IndexedReport {
   // A source that only a newer Tare knows is filed with the imports, and so passes for no measurement.
   const ownSource = SOURCES.includes(report.source) ? report.source : 'imported';
   const source = origin === 'reference' ? origin : ownSource;
@@ -57,7 +57,7 @@ export const DERIVED_COLUMNS = [
   ...METRIC_NAMES,
 ];
 
-export function columnsOf(filing: Filing, seriesId: number, setupId: number): DerivedColumns {
+export function columnsOf(filing: IndexedReport, seriesId: number, setupId: number): DerivedColumns {
   const { host, machine, deviceId, pciAddress, measuredAtMs, clean, raised, passed, exceptions } = filing;
   return {
     source: filing.setup.source,
@@ -113,7 +113,7 @@ const statements = perStore(({ db }) => {
 });
 
 /** Every report of the cards that go by one id, in no order. */
-export function readRuns(store: Store, idDigest: string): StoredRun[] {
+export function readStoredRuns(store: Store, idDigest: string): StoredRun[] {
   const { runs, setup } = statements(store);
   const known = new Map<unknown, Setup | undefined>();
   return runs.values({ idDigest }).map((row) => {

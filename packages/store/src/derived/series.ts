@@ -1,5 +1,5 @@
 // Reads and writes the rows of `series` and `periods`.
-import type { Period } from '@tare/analysis';
+import type { SetupPeriod } from '@tare/analysis';
 import { and, desc, eq, gte, sql } from 'drizzle-orm';
 import { reports, setups } from '../reports/tables.ts';
 import { placeholders } from '../statements.ts';
@@ -61,13 +61,13 @@ export function seriesOfId(store: Store, idDigest: string): StoredSeries[] {
   return statements(store).ofId.all({ idDigest });
 }
 
-export function readPeriods(store: Store, seriesId: number): Period[] {
+export function readPeriods(store: Store, seriesId: number): SetupPeriod[] {
   return statements(store)
     .periods.all({ seriesId })
     .map(({ setupId, first, last }) => ({ setupId, first, last }));
 }
 
-export function readLastPeriod(store: Store, seriesId: number): (Period & { number: number }) | undefined {
+export function readLastPeriod(store: Store, seriesId: number): (SetupPeriod & { number: number }) | undefined {
   return statements(store).lastPeriod.get({ seriesId });
 }
 
@@ -76,7 +76,7 @@ export function nextRevision(store: Store): number {
 }
 
 /** These periods take the place of those from `firstNumber` on. */
-export function saveSeries(store: Store, row: SeriesRow, own: Period[], firstNumber = 0): void {
+export function saveSeries(store: Store, row: SeriesRow, own: SetupPeriod[], firstNumber = 0): void {
   const { update, removePeriods, addPeriod } = statements(store);
   update.run(row);
   removePeriods.run({ seriesId: row.id, number: firstNumber });

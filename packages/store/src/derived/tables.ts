@@ -60,9 +60,9 @@ export const changes = sqliteView('changes', {
   from periods as later join periods as earlier
   on earlier.series_id = later.series_id and earlier.number = later.number - 1`);
 
-export type Tally = [count: number, sum: number, min: number, max: number];
+export type FigureTally = [count: number, sum: number, min: number, max: number];
 /** By figure, as in `usableBytes`, or `usableBytes@2` for the second method of its probe. */
-export type Tallies = Record<string, Tally>;
+export type FigureTallies = Record<string, FigureTally>;
 
 /** A setup's figures on one UTC day, with each device counted once, by its first value. */
 export const days = sqliteTable(
@@ -70,7 +70,7 @@ export const days = sqliteTable(
   {
     setupId: integer('setup_id').notNull(),
     dayStartMs: integer('day_start_ms').notNull(),
-    tallies: text('tallies', { mode: 'json' }).$type<Tallies>().notNull(),
+    tallies: text('tallies', { mode: 'json' }).$type<FigureTallies>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.setupId, table.dayStartMs] })],
 );

@@ -4,7 +4,7 @@ import { isGlobalId } from '../reports/identity.ts';
 import { perStore, type Store } from '../store.ts';
 import { conditions, listedCards } from './tables.ts';
 
-export type ListedCard = typeof listedCards.$inferSelect;
+export type HeartbeatCard = typeof listedCards.$inferSelect;
 
 const ofAgent = perStore(({ db }) =>
   db
@@ -15,7 +15,7 @@ const ofAgent = perStore(({ db }) =>
 );
 
 /** Those that are missing, and the busy ones that were first listed before a time. */
-export function listListedCards({ db }: Store, busyListedBeforeMs: number): ListedCard[] {
+export function listHeartbeatCards({ db }: Store, busyListedBeforeMs: number): HeartbeatCard[] {
   const isLongBusy = and(eq(listedCards.isBusy, true), lt(listedCards.firstListedMs, busyListedBeforeMs));
   return db
     .select()

@@ -1,3 +1,3 @@
 export * from './acknowledgements.ts';
 export { type Condition, listConditions } from './conditions.ts';
-export { type ListedCard, listListedCards } from './listed-cards.ts';
+export { type HeartbeatCard, listHeartbeatCards } from './listed-cards.ts';

@@ -3,7 +3,7 @@ import { fileUnder, type Report } from '@tare/schema';
 import { and, eq, sql } from 'drizzle-orm';
 import { derive } from '../derived/derive.ts';
 import { seriesIdOf, setupIdOf } from '../derived/filing.ts';
-import { columnsOf, DERIVED_COLUMNS, filingOf, type Sender, type StoredRun } from '../derived/runs.ts';
+import { columnsOf, DERIVED_COLUMNS, indexReport, type Sender, type StoredRun } from '../derived/runs.ts';
 import { noteClaims } from '../fleet/claims.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
@@ -76,7 +76,7 @@ export function addReports(store: Store, sender: Sender, batch: Report[]): Added
 
 function insertReport(store: Store, { sender, report, json }: Arrival): StoredRun & { idDigest: string } {
   const { insertReport, insertBody } = statements(store);
-  const filing = filingOf(sender, report);
+  const filing = indexReport(sender, report);
   const [seriesId, setupId] = [seriesIdOf(store, filing), setupIdOf(store, filing.setup)];
   const row = { id: report.id, ...sender, receivedAtMs: Date.now(), ...columnsOf(filing, seriesId, setupId) };
   const seq = Number(insertReport.run(row).lastInsertRowid);

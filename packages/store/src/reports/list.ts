@@ -1,10 +1,10 @@
 import { and, asc, desc, gte, lte, sql } from 'drizzle-orm';
-import type { Span } from '../derived/past.ts';
+import type { TimeSpan } from '../derived/past.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
 import { reports } from './tables.ts';
 
-export interface ReportSelection extends Span {
+export interface ReportSelection extends TimeSpan {
   setupIds: number[];
   /** Null for every series. */
   seriesIds: number[] | null;

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
 import { cardReport } from '../../../../test/support/reports.ts';
 import { storeOf } from '../../../../test/support/store.ts';
-import { findReport, readPresent } from '../mod.ts';
+import { findReport, readSnapshot } from '../mod.ts';
 import { replaceReferenceReports } from './reference.ts';
 
 const [own, older, newer] = [cardReport(), cardReport({ card: 1 }), cardReport({ card: 2 })];
 
 test("a new release's reference results replace the old ones, and nothing of the user's", () => {
   const store = storeOf([own], [older]);
-  readPresent(store);
+  readSnapshot(store);
   replaceReferenceReports(store, [newer]);
-  expect([...readPresent(store).series.values()].map(({ deviceId }) => deviceId)).toEqual([
+  expect([...readSnapshot(store).series.values()].map(({ deviceId }) => deviceId)).toEqual([
     own.device.id,
     newer.device.id,
   ]);

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Ballast, type CardSample, watchCards } from '@tare/probes';
-import { type Job, startJob } from '../job.ts';
+import { type DescribedJob, startJob } from '../job.ts';
 import { belongsToJob } from '../processes.ts';
 import { RefusalFinder } from './failure.ts';
 
 /** `disturbed` is a run that did not have its ballast to the end, and so shows nothing. */
-export type Outcome = 'succeeded' | 'out-of-memory' | 'failed' | 'disturbed' | 'interrupted';
+export type TrialOutcome = 'succeeded' | 'out-of-memory' | 'failed' | 'disturbed' | 'interrupted';
 
 export interface Trial {
-  outcome: Outcome;
+  outcome: TrialOutcome;
   /** The usable memory that was aimed at, and that was left. Both are beside the job's bare context. */
   targetBytes: number;
   usableBytes: number;
@@ -55,12 +55,12 @@ function strangerFinder(
 }
 
 /** Shrinks the card, and runs the job once. */
-export async function runTrial(setup: TrialSetup, targetBytes: number): Promise<{ trial: Trial; job: Job }> {
+export async function runTrial(setup: TrialSetup, targetBytes: number): Promise<{ trial: Trial; job: DescribedJob }> {
   const { words, deviceId, ballast, quiet, force } = setup;
   const usableBytes = await ballast.leave(targetBytes);
   const freeBytes = usableBytes + ballast.contextBytes;
   const refusals = new RefusalFinder();
-  let job: Job | undefined;
+  let job: DescribedJob | undefined;
   let disturbance: string | null = null;
 
   const findStranger = strangerFinder(deviceId, (pid) => job?.owns(pid) ?? false);

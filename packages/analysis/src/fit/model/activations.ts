@@ -1,5 +1,5 @@
 import type { Attention, Block, FeedForward } from '@tare/schema';
-import { largestOverBlocks, type Run, tensorCardsOf } from './run.ts';
+import { largestOverBlocks, type ModelRun, tensorCardsOf } from './run.ts';
 
 // Every figure here is in bytes for one token, and follows the tensors that transformers' own code makes.
 
@@ -33,7 +33,7 @@ export const MEASURED_TYPES = [
 ];
 
 /** Any other has tensors that Tare does not know of, or lacks some. */
-export function doubtOf({ model, shape, at }: Run): number {
+export function doubtOf({ model, shape, at }: ModelRun): number {
   // A typical shape is a range already, and needs less on top.
   if (!model.architecture) return at(0.7, 1.1);
   return MEASURED_TYPES.includes(shape.type) ? 1 : at(0.75, 1.3);
@@ -42,22 +42,22 @@ export function doubtOf({ model, shape, at }: Run): number {
 /** These are written out as several operations, each with a tensor of its own. */
 const COMPOSITE_ACTIVATIONS = ['gelu_new', 'gelu_fast', 'gelu_python', 'quick_gelu', 'xielu'];
 
-const isComposite = ({ shape }: Run): boolean => COMPOSITE_ACTIVATIONS.includes(shape.activation);
+const isComposite = ({ shape }: ModelRun): boolean => COMPOSITE_ACTIVATIONS.includes(shape.activation);
 
 /** Fused attention takes no grouped heads in float32, nor Falcon's one shared head, so PyTorch works the scores out. */
-export function holdsScores({ shape, valueBytes }: Run, { heads, kvHeads }: Attention): boolean {
+export function holdsScores({ shape, valueBytes }: ModelRun, { heads, kvHeads }: Attention): boolean {
   return (
     Boolean(shape.traits.eager) || (valueBytes === 4 && kvHeads < heads) || (shape.type === 'falcon' && kvHeads === 1)
   );
 }
 
 /** A window that the sequence fills needs a mask of every pair of tokens, and then the heads are not grouped. */
-function isMasked({ model }: Run, { window }: Attention): boolean {
+function isMasked({ model }: ModelRun, { window }: Attention): boolean {
   return window !== undefined && model.contextLength >= window;
 }
 
 /** For each pair of tokens and head: at a forward pass's peak, and kept for the backward one. */
-function scoreBytes({ shape, at }: Run): { peak: number; kept: number } {
+function scoreBytes({ shape, at }: ModelRun): { peak: number; kept: number } {
   if (!shape.traits.eager) return { peak: at(8, 10), kept: at(4, 5) };
   // The others take their softmax in float32.
   return shape.type === 'gpt_oss' ? { peak: at(6, 6.5), kept: at(2, 4) } : { peak: at(8, 14), kept: at(4, 9) };
@@ -72,7 +72,7 @@ function attentionValues({
   return { own: heads * (keySize + valueSize), cached: kvHeads * (keySize + valueSize), output: heads * valueSize };
 }
 
-function attentionPeak(run: Run, block: Attention): number {
+function attentionPeak(run: ModelRun, block: Attention): number {
   const { model, valueBytes, at, sequences } = run;
   const { own, output } = attentionValues(block);
   // Rotating the queries makes three more tensors like them, and a norm of theirs works in float32.
@@ -82,7 +82,7 @@ function attentionPeak(run: Run, block: Attention): number {
   return (2 * own + at(0, output)) * valueBytes + (model.contextLength * valueBytes) / at(sequences, 1);
 }
 
-function feedForwardPeak(run: Run, { gated }: FeedForward): number {
+function feedForwardPeak(run: ModelRun, { gated }: FeedForward): number {
   if (isComposite(run)) return 4;
   if (!gated) return 2;
   return run.shape.traits.fusedGateUp ? 4 : 3;
@@ -91,11 +91,11 @@ function feedForwardPeak(run: Run, { gated }: FeedForward): number {
 /** These weigh their experts' results in the model's precision. Most others do it in float32. */
 const NARROW_ROUTERS = ['gpt_oss', 'olmoe', 'qwen2_moe', 'qwen3_moe'];
 
-function weighedBytes({ shape, valueBytes, at }: Run): number {
+function weighedBytes({ shape, valueBytes, at }: ModelRun): number {
   return NARROW_ROUTERS.includes(shape.type) ? valueBytes : at(valueBytes, 4);
 }
 
-function blockPeak(run: Run, block: Block): number {
+function blockPeak(run: ModelRun, block: Block): number {
   const { shape, valueBytes, at } = run;
   if (block.kind === 'attention') return attentionPeak(run, block);
   if (block.kind === 'feed-forward') return feedForwardPeak(run, block) * block.width * valueBytes;
@@ -107,7 +107,7 @@ function blockPeak(run: Run, block: Block): number {
 }
 
 /** The most that is alive at once in a forward pass without gradients. */
-export function forwardPeakBytes(run: Run): number {
+export function forwardPeakBytes(run: ModelRun): number {
   const { shape, model, streamBytes, sequences, at } = run;
   // The embeddings, the layer's input, the residual and the normed input. Without a first norm, there are three.
   const stream =
@@ -123,7 +123,7 @@ export function forwardPeakBytes(run: Run): number {
 }
 
 /** The largest single tensor of a layer. */
-export function largestTensorBytes(run: Run): number {
+export function largestTensorBytes(run: ModelRun): number {
   const { shape, model, valueBytes } = run;
   const bytes = largestOverBlocks(shape, (block) => {
     if (block.kind === 'experts')
@@ -137,14 +137,14 @@ export function largestTensorBytes(run: Run): number {
 }
 
 /** What a norm keeps of each value. A frozen one keeps only its input. */
-export function normKeptBytes({ shape, task, streamBytes }: Run): number {
+export function normKeptBytes({ shape, task, streamBytes }: ModelRun): number {
   const { normBytes } = shape.traits;
   if (normBytes <= 2) return streamBytes;
   return task === 'train' ? Math.max(normBytes, 4 + streamBytes) : Math.max(4, normBytes - 4);
 }
 
 /** What a block's linear layers keep of their inputs. */
-function inputsKept(run: Run, block: Block): number {
+function inputsKept(run: ModelRun, block: Block): number {
   const { task, model, valueBytes } = run;
   const inputs = block.matrices.map(([size]) => size);
   const isFused =
@@ -163,7 +163,7 @@ function inputsKept(run: Run, block: Block): number {
   return ((model.mixedPrecision ? copies : first + last) - sharedOutput) * valueBytes;
 }
 
-function attentionKept(run: Run, block: Attention): number {
+function attentionKept(run: ModelRun, block: Attention): number {
   const { shape, model, valueBytes, at } = run;
   const { own, cached, output } = attentionValues(block);
   const normed = shape.traits.queryKeyNorm
@@ -180,7 +180,7 @@ function attentionKept(run: Run, block: Attention): number {
   return plain + (copies + masked) * valueBytes;
 }
 
-function feedForwardKept(run: Run, { gated }: FeedForward): number {
+function feedForwardKept(run: ModelRun, { gated }: FeedForward): number {
   // The last of the block's tensors is the input of its second matrix, and is counted there.
   if (gated) return 3;
   if (isComposite(run)) return run.at(3, 4) + Number(run.shape.activation === 'gelu_new' && !run.isHigh);
@@ -188,7 +188,7 @@ function feedForwardKept(run: Run, { gated }: FeedForward): number {
 }
 
 /** What a block keeps for the backward pass. */
-export function blockKeptBytes(run: Run, block: Block): number {
+export function blockKeptBytes(run: ModelRun, block: Block): number {
   const { shape, task, valueBytes, at } = run;
   if (block.kind === 'attention') return attentionKept(run, block) + inputsKept(run, block);
   if (block.kind === 'recurrence') {

@@ -1,5 +1,5 @@
 import { blockParameters, MiB, roundUp, sumOverBlocks } from '@tare/schema';
-import type { Run } from './run.ts';
+import type { ModelRun } from './run.ts';
 
 export const ALLOCATOR_SETTING = 'PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True';
 
@@ -17,7 +17,7 @@ function segmentWasteOf(bytes: number): number {
 }
 
 /** The share by which segments outgrow tensors that are shaped like the layers' weights. */
-export function weightWasteShare({ shape, streamBytes }: Run): number {
+export function weightWasteShare({ shape, streamBytes }: ModelRun): number {
   const wasteBytes = sumOverBlocks(shape, ({ kind, matrices }) =>
     kind === 'experts'
       ? 0
@@ -32,7 +32,7 @@ export function activationWasteOf(bytes: number, layers: number): number {
 }
 
 /** A model that is built from its config makes an output table and then drops it for the tied one. */
-export function spareTableBytes({ shape, streamBytes }: Run): number {
+export function spareTableBytes({ shape, streamBytes }: ModelRun): number {
   return shape.tiedEmbeddings ? shape.vocabulary * shape.hiddenSize * streamBytes : 0;
 }
 

@@ -1,5 +1,5 @@
 import { type Attention, cacheShapeOf, type LanguageModel, type Precision, sumOverBlocks } from '@tare/schema';
-import { layerShareOf, type Run, tensorCardsOf } from './run.ts';
+import { layerShareOf, type ModelRun, tensorCardsOf } from './run.ts';
 
 /** The integer formats have a 16-bit scale for 32 values. */
 const CACHE_BYTES: Record<Precision, number> = {
@@ -16,7 +16,7 @@ const STATE_BYTES = 4;
 export type TokensKept = (window: number | undefined) => number;
 
 /** True where the workload gives a cache's shape that its architecture does not. */
-function statesOwnCache(model: LanguageModel, run: Run): boolean {
+function statesOwnCache(model: LanguageModel, run: ModelRun): boolean {
   if (!model.layers) return false;
   if (!model.architecture) return true;
   const derived = cacheShapeOf(run.shape);
@@ -31,7 +31,7 @@ export function cachedValuesOf(block: Attention, tensorCards: number): number {
 }
 
 /** One sequence's cache on the fullest card. */
-export function sequenceCacheBytes(run: Run, tokensKept: TokensKept): number {
+export function sequenceCacheBytes(run: ModelRun, tokensKept: TokensKept): number {
   const { model, shape, at } = run;
   const valueBytes = model.cachePrecision ? CACHE_BYTES[model.cachePrecision] : run.valueBytes;
   const tensorCards = tensorCardsOf(run);

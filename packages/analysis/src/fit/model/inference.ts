@@ -3,7 +3,7 @@ import type { TermBytes } from '../terms.ts';
 import { forwardPeakBytes, largestTensorBytes } from './activations.ts';
 import { SEGMENT_STEP_BYTES, SPARE_SEGMENT_BYTES, spareTableBytes, weightWasteShare } from './allocator.ts';
 import { cachedValuesOf, sequenceCacheBytes } from './cache.ts';
-import { largestOverBlocks, type Run, tensorCardsOf } from './run.ts';
+import { largestOverBlocks, type ModelRun, tensorCardsOf } from './run.ts';
 import { storedWeightsOf, weightBytesOf, widenedMatrixBytes } from './weights.ts';
 
 /** PyTorch's kernels beyond a bare context, and cuBLAS's work area. */
@@ -13,12 +13,12 @@ const LOGIT_BYTES = 10;
 /** llama.cpp's default micro-batch. */
 const GGUF_PIECE_TOKENS = 512;
 
-export function isGguf({ model }: Pick<Run, 'model'>): boolean {
+export function isGguf({ model }: Pick<ModelRun, 'model'>): boolean {
   return storedWeightsOf(model)?.format.startsWith('GGUF') ?? false;
 }
 
 /** llama.cpp reads a prompt in pieces, into buffers of float32 that it sizes once. */
-function ggufTerms(run: Run): TermBytes {
+function ggufTerms(run: ModelRun): TermBytes {
   const { model, shape, at, sequences } = run;
   const piece = Math.min(GGUF_PIECE_TOKENS, run.tokens);
   const tokensKept = (window = Infinity): number => Math.min(model.contextLength, window + at(0, piece));
@@ -41,7 +41,7 @@ function ggufTerms(run: Run): TermBytes {
  * The cache's tensors are cut from segments that activations have left, and are all made again, a token longer, at each
  * step. So each such segment can lose one of them, and the activations that it served need another.
  */
-function strandedBytes(run: Run, cacheBytes: number): number {
+function strandedBytes(run: ModelRun, cacheBytes: number): number {
   const { shape, tokens, valueBytes } = run;
   const segment = largestTensorBytes(run);
   const cached = largestOverBlocks(shape, (block) =>
@@ -63,7 +63,7 @@ function strandedBytes(run: Run, cacheBytes: number): number {
 }
 
 /** A whole prompt through transformers, and a few new tokens. */
-export function inferenceTerms(run: Run): TermBytes {
+export function inferenceTerms(run: ModelRun): TermBytes {
   if (isGguf(run)) return ggufTerms(run);
   const { model, shape, at, sequences, tokens } = run;
   const weightBytes = weightBytesOf(run);

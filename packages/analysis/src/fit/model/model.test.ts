@@ -2,10 +2,10 @@ import { GiB, MiB, parseWorkload, workloadFromFields } from '@tare/schema';
 import { describe, expect, test } from 'vitest';
 import { judgeLogs, judgeRuns, medianOf } from '../../../../../test/support/model-runs.ts';
 import { cardReport } from '../../../../../test/support/workloads.ts';
-import { fitCard, roomFromReport, workloadWarnings } from '../mod.ts';
+import { cardMemoryFromReport, fitCard, workloadWarnings } from '../mod.ts';
 
 const fit = (fields, usableBytes = 79 * GiB) =>
-  fitCard(workloadFromFields(fields), roomFromReport(cardReport(usableBytes)));
+  fitCard(workloadFromFields(fields), cardMemoryFromReport(cardReport(usableBytes)));
 const term = (card, name) => card.terms.find((one) => one.name === name);
 
 describe('against real runs on an H100', () => {
@@ -47,7 +47,7 @@ test("only a hybrid's attention layers keep a cache: 4,146 MiB, as llama.cpp log
 
 test("a cache's shape that a workload states comes before its config's", () => {
   const workload = parseWorkload('model: { name: Llama 3.1 8B, layers: 16, contextLength: 8192 }');
-  expect(term(fitCard(workload, roomFromReport(cardReport(79 * GiB))), 'model-cache').highBytes).toBe(GiB / 2);
+  expect(term(fitCard(workload, cardMemoryFromReport(cardReport(79 * GiB))), 'model-cache').highBytes).toBe(GiB / 2);
 });
 
 test('a job that does not fit is told what would, and of the allocator only where that decides', () => {

@@ -2,11 +2,11 @@ import type { LanguageModel } from '@tare/schema';
 import { between } from '../range.ts';
 import { TERM_NAMES, type TermBytes, type TermRanges } from '../terms.ts';
 import { inferenceTerms } from './inference.ts';
-import { type Run, runOf } from './run.ts';
+import { type ModelRun, runOf } from './run.ts';
 import { servingTerms } from './serving.ts';
 import { trainingTerms } from './training.ts';
 
-function termsOf(run: Run, isLargeCard: boolean): TermBytes {
+function termsOf(run: ModelRun, isLargeCard: boolean): TermBytes {
   if (run.task === 'infer') return inferenceTerms(run);
   return run.task === 'serve' ? servingTerms(run, isLargeCard) : trainingTerms(run);
 }

@@ -1,7 +1,7 @@
 import { layerCountOf, MiB } from '@tare/schema';
 import { largestTensorBytes } from './activations.ts';
 import { activationWasteOf, spareTableBytes } from './allocator.ts';
-import type { Run } from './run.ts';
+import type { ModelRun } from './run.ts';
 
 /** What a training step makes and frees, in bytes on one card, each at its own peak. */
 export interface StepSizes {
@@ -25,7 +25,7 @@ const WORK_AREA_BYTES = 32 * MiB;
 const FEW_TOKENS = 512;
 
 /** Gradients and activations take turns in the same segments, but for this part of the smaller. */
-function unsharedPartOf({ shape, tokens, streamBytes, valueBytes }: Run): number {
+function unsharedPartOf({ shape, tokens, streamBytes, valueBytes }: ModelRun): number {
   // A weight's gradient outgrows its activation once the tokens are fewer than the model is wide.
   const outgrowth = (shape.hiddenSize * streamBytes) / (tokens * valueBytes);
   return Math.min(1, Math.max(1 / 2, Math.min(3 / 4, outgrowth / 2), FEW_TOKENS / tokens));
@@ -35,7 +35,7 @@ function unsharedPartOf({ shape, tokens, streamBytes, valueBytes }: Run): number
  * The most that PyTorch's default allocator holds for a step. It keeps every segment, and those of one moment serve
  * another only where the tensors fit them.
  */
-export function reservedStepBytes(run: Run, step: StepSizes): number {
+export function reservedStepBytes(run: ModelRun, step: StepSizes): number {
   const { model, shape, task, tokens, valueBytes } = run;
   const { gradients, activations, layer, recomputed, loss, ending, optimizer } = step;
   const isFull = task === 'train';

@@ -13,7 +13,7 @@ import {
 } from '@tare/schema';
 
 /** A model's job on its fullest card, at one end of every range. */
-export interface Run {
+export interface ModelRun {
   model: LanguageModel;
   shape: ModelShape;
   task: Task;
@@ -76,7 +76,7 @@ export function isCounted(model: LanguageModel): boolean {
   return shape !== null && Math.abs(model.parameters / parameterCountOf(shape) - 1) < 0.002;
 }
 
-export function runOf(model: LanguageModel, cards: number, isHigh: boolean): Run {
+export function runOf(model: LanguageModel, cards: number, isHigh: boolean): ModelRun {
   const split = cards > 1 ? splitOf(model) : null;
   const sequences = split === 'sharded' ? Math.ceil(model.batch / cards) : model.batch;
   const valueBytes = model.precision === 'float32' && !model.mixedPrecision ? 4 : 2;
@@ -96,13 +96,13 @@ export function runOf(model: LanguageModel, cards: number, isHigh: boolean): Run
 }
 
 /** The share of the layers that the fullest card runs. */
-export function layerShareOf({ shape, split, cards, at }: Run): number {
+export function layerShareOf({ shape, split, cards, at }: ModelRun): number {
   const layers = layerCountOf(shape);
   return split === 'layers' ? at(1 / cards, Math.min(1, Math.ceil(layers / cards) / layers)) : 1;
 }
 
 /** The cards that each layer's heads and widths are divided between. */
-export function tensorCardsOf({ split, cards }: Run): number {
+export function tensorCardsOf({ split, cards }: ModelRun): number {
   return split === 'tensor' ? cards : 1;
 }
 

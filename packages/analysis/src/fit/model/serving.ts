@@ -1,7 +1,7 @@
 import { GiB, MiB, roundUp, sumOverBlocks } from '@tare/schema';
 import type { TermBytes } from '../terms.ts';
 import { sequenceCacheBytes } from './cache.ts';
-import { largestOverBlocks, type Run, tensorCardsOf } from './run.ts';
+import { largestOverBlocks, type ModelRun, tensorCardsOf } from './run.ts';
 import { weightBytesOf } from './weights.ts';
 
 // vLLM takes a fraction of the card, measures one step at its largest, and gives the rest to the cache.
@@ -25,14 +25,14 @@ export function isLargeCard(totalBytes: number): boolean {
 }
 
 /** Layers with and without a window are paged in groups of one size, so the last group of each kind has empty places. */
-function groupPaddingOf({ shape }: Run): number {
+function groupPaddingOf({ shape }: ModelRun): number {
   const countOf = (isWindowed: boolean): number =>
     sumOverBlocks(shape, (block) => Number(block.kind === 'attention' && Boolean(block.window) === isWindowed));
   const [full, windowed] = [countOf(false), countOf(true)];
   return full > 0 && windowed > full ? roundUp(windowed, full) / windowed : 1;
 }
 
-export function servedSequenceBytes(run: Run, isLarge: boolean): number {
+export function servedSequenceBytes(run: ModelRun, isLarge: boolean): number {
   const { model, at } = run;
   const { tokens } = isLarge ? LARGE_STEP : SMALL_STEP;
   const padding = at(1, groupPaddingOf(run));
@@ -41,7 +41,7 @@ export function servedSequenceBytes(run: Run, isLarge: boolean): number {
   return sequenceCacheBytes(run, (window) => (window ? paged(window + at(0, tokens)) * padding : paged(Infinity)));
 }
 
-function stepBytes(run: Run, isLarge: boolean): number {
+function stepBytes(run: ModelRun, isLarge: boolean): number {
   const { shape, valueBytes, at, isHigh } = run;
   const step = isLarge && isHigh ? LARGE_STEP : SMALL_STEP;
   const widest = largestOverBlocks(shape, (block) => {
@@ -54,7 +54,7 @@ function stepBytes(run: Run, isLarge: boolean): number {
   return Math.max(at(0, forward), at(0, sampler) + step.tokens * valueBytes * 3 * shape.hiddenSize);
 }
 
-export function servingTerms(run: Run, isLarge: boolean): TermBytes {
+export function servingTerms(run: ModelRun, isLarge: boolean): TermBytes {
   return {
     'model-weights': weightBytesOf(run),
     'model-cache': run.sequences * servedSequenceBytes(run, isLarge),

@@ -1,6 +1,6 @@
 import { type Block, blockParameters, embeddingParameters, type Matrix, sumOverBlocks } from '@tare/schema';
-import { largestOverBlocks, type Run } from './run.ts';
-import { parameterShareOf, parametersOf } from './weights.ts';
+import { largestOverBlocks, type ModelRun } from './run.ts';
+import { loadedParametersOf, parameterShareOf } from './weights.ts';
 
 const DEFAULT_RANK = 16;
 /** peft keeps adapters in float32, whatever the model's precision. */
@@ -12,7 +12,7 @@ const sidesOf = (matrices: Matrix[]): number =>
   matrices.reduce((total, [inputs, outputs]) => total + inputs + outputs, 0);
 
 /** An adapter of rank 1 on each of a block's linear layers. */
-function adaptedSides({ shape }: Run, block: Block): number {
+function adaptedSides({ shape }: ModelRun, block: Block): number {
   const { fusedQueryKeyValue, fusedGateUp, adaptsExperts } = shape.traits;
   const sides = sidesOf(block.matrices);
   // The gate and up matrices are one tensor, with an adapter of twice the rank.
@@ -21,15 +21,15 @@ function adaptedSides({ shape }: Run, block: Block): number {
   return block.kind === 'feed-forward' && fusedGateUp ? sides - shape.hiddenSize : sides;
 }
 
-function trainedParameters(run: Run): number {
+function trainedParameters(run: ModelRun): number {
   const { model, shape, task, at } = run;
   // A tower gets gradients only from images.
-  if (task === 'train') return parametersOf(run) - at(shape.towerParameters, 0);
+  if (task === 'train') return loadedParametersOf(run) - at(shape.towerParameters, 0);
   const towerSides = at(0, (2 * shape.towerParameters) / TOWER_WIDTH);
   return (model.loraRank ?? DEFAULT_RANK) * (sumOverBlocks(shape, (block) => adaptedSides(run, block)) + towerSides);
 }
 
-function optimizerBytes(run: Run, parameters: number, parameterBytes: number): number {
+function optimizerBytes(run: ModelRun, parameters: number, parameterBytes: number): number {
   const { model, shape, task, at } = run;
   switch (model.optimizer ?? 'adamw') {
     case 'adamw':
@@ -55,7 +55,7 @@ export interface TrainedState {
   stepBytes: number;
 }
 
-export function trainedState(run: Run): TrainedState {
+export function trainedState(run: ModelRun): TrainedState {
   const { model, shape, task, at, cards, split } = run;
   const isFull = task === 'train';
   const parameters = trainedParameters(run);

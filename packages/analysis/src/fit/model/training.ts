@@ -12,7 +12,7 @@ import type { TermBytes } from '../terms.ts';
 import { blockKeptBytes, doubtOf, forwardPeakBytes, largestTensorBytes, normKeptBytes } from './activations.ts';
 import { SPARE_SEGMENT_BYTES, weightWasteShare } from './allocator.ts';
 import { reservedStepBytes, type StepSizes } from './reserved.ts';
-import { largestOverBlocks, largestOverLayers, layerShareOf, type Run } from './run.ts';
+import { largestOverBlocks, largestOverLayers, layerShareOf, type ModelRun } from './run.ts';
 import { trainedState } from './trained-state.ts';
 import { weightBytesOf, widenedMatrixBytes } from './weights.ts';
 
@@ -29,7 +29,7 @@ interface Moment {
 const totalAt = ({ gradients, activations, logits }: Moment): number => gradients + activations + logits;
 
 /** Copies of a block's weights that the backward pass needs: autocast's in 16 bits, and experts with their adapters. */
-function weightCopyBytes({ model, shape, task, streamBytes }: Run, block: Block): number {
+function weightCopyBytes({ model, shape, task, streamBytes }: ModelRun, block: Block): number {
   if (block.kind === 'experts') {
     return task !== 'train' && shape.traits.adaptsExperts ? blockParameters(block) * streamBytes : 0;
   }
@@ -38,7 +38,7 @@ function weightCopyBytes({ model, shape, task, streamBytes }: Run, block: Block)
 
 type Activations = Pick<StepSizes, 'layer' | 'recomputed'> & { kept: number };
 
-function activationsOf(run: Run): Activations {
+function activationsOf(run: ModelRun): Activations {
   const { model, shape, tokens, streamBytes, task, at } = run;
   const { hiddenSize } = shape;
   const layers = layerCountOf(shape);
@@ -69,7 +69,7 @@ function activationsOf(run: Run): Activations {
 }
 
 /** Sharded weights are gathered for the embeddings, the layer at work and the next, and their gradients come whole. */
-function gatheredBytes(run: Run): number {
+function gatheredBytes(run: ModelRun): number {
   const { shape, split, task, valueBytes, at } = run;
   if (split !== 'sharded') return 0;
   const layer = largestOverLayers(shape, blockParameters);
@@ -79,7 +79,7 @@ function gatheredBytes(run: Run): number {
 }
 
 /** Steps of a model with labels, as transformers and peft make them. */
-export function trainingTerms(run: Run): TermBytes {
+export function trainingTerms(run: ModelRun): TermBytes {
   const { model, shape, task, tokens, valueBytes } = run;
   const { adapters, optimizer, gradients, lastGradients, stepBytes } = trainedState(run);
   const { kept, layer, recomputed } = activationsOf(run);

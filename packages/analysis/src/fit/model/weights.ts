@@ -8,7 +8,7 @@ import {
   type StoredWeights,
   sumOverBlocks,
 } from '@tare/schema';
-import { isCounted, largestOverBlocks, layerShareOf, type Run } from './run.ts';
+import { isCounted, largestOverBlocks, layerShareOf, type ModelRun } from './run.ts';
 
 type Span = readonly [low: number, high: number];
 
@@ -41,7 +41,7 @@ export function storedWeightsOf({ weights, precision, task, mixedPrecision }: La
   return isConverted ? null : weights;
 }
 
-export function parametersOf({ model, shape, at }: Run): number {
+export function loadedParametersOf({ model, shape, at }: ModelRun): number {
   if (model.weights && !model.architecture) return model.parameters;
   if (!model.weights && !isCounted(model)) return model.parameters * at(...STATED_SHARES);
   // A checkpoint can hold more than is loaded, such as a second copy of tied embeddings.
@@ -52,9 +52,9 @@ export function parametersOf({ model, shape, at }: Run): number {
   );
 }
 
-function qloraBytes(run: Run): number {
+function qloraBytes(run: ModelRun): number {
   const { shape, at, streamBytes, model } = run;
-  const parameters = parametersOf(run);
+  const parameters = loadedParametersOf(run);
   // bitsandbytes replaces only linear layers, and transformers keeps a layer's experts in one tensor that is none.
   const quantised = model.architecture
     ? sumOverBlocks(shape, (block) => (block.kind === 'experts' && run.isHigh ? 0 : blockParameters(block))) +
@@ -63,10 +63,10 @@ function qloraBytes(run: Run): number {
   return (quantised * at(...NF4_BITS)) / 8 + Math.max(0, parameters - quantised) * streamBytes;
 }
 
-function wholeBytes(run: Run): number {
+function wholeBytes(run: ModelRun): number {
   const { model, shape, task, at, streamBytes } = run;
   const { precision } = model;
-  const parameters = parametersOf(run);
+  const parameters = loadedParametersOf(run);
   const stored = storedWeightsOf(model);
   if (stored) {
     const loadedShare = model.architecture ? Math.min(1, parameterCountOf(shape) / model.parameters) : 1;
@@ -85,7 +85,7 @@ function wholeBytes(run: Run): number {
 }
 
 /** What every card of a tensor-parallel job holds whole: routers, latent projections, and heads fewer than cards. */
-function repeatedParameters({ shape, cards }: Run): number {
+function repeatedParameters({ shape, cards }: ModelRun): number {
   return sumOverBlocks(shape, (block) => {
     if (block.kind === 'experts') return block.count * shape.hiddenSize * (1 - 1 / cards);
     if (block.kind !== 'attention') return 0;
@@ -96,10 +96,10 @@ function repeatedParameters({ shape, cards }: Run): number {
 }
 
 /** The fullest card's share of anything that is as large as the parameters. */
-export function parameterShareOf(run: Run): number {
+export function parameterShareOf(run: ModelRun): number {
   const { shape, split, cards, model, isHigh } = run;
   if (!isHigh || split === null || split === 'sharded') return 1 / cards;
-  const parameters = parametersOf(run);
+  const parameters = loadedParametersOf(run);
   if (split === 'tensor')
     return Math.min(1, 1 / cards + (model.architecture ? repeatedParameters(run) / parameters : 0));
   // The first and last cards hold a table of embeddings beside their layers, and it is never quantised.
@@ -111,7 +111,7 @@ export function parameterShareOf(run: Run): number {
 }
 
 /** A quantised matrix is widened for each product, and again for its gradient. */
-export function widenedMatrixBytes({ model, shape, task, streamBytes, at }: Run): number {
+export function widenedMatrixBytes({ model, shape, task, streamBytes, at }: ModelRun): number {
   if (task === 'train' || (task !== 'qlora' && !isQuantised(model.precision))) return 0;
   const largest = largestOverBlocks(shape, ({ matrices }) =>
     Math.max(...matrices.map(([inputs, outputs]) => inputs * outputs)),
@@ -119,6 +119,6 @@ export function widenedMatrixBytes({ model, shape, task, streamBytes, at }: Run)
   return at(0, 2 * largest * streamBytes);
 }
 
-export function weightBytesOf(run: Run): number {
+export function weightBytesOf(run: ModelRun): number {
   return wholeBytes(run) * parameterShareOf(run);
 }

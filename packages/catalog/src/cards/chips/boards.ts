@@ -2,7 +2,7 @@ import type { Card } from '../../card.ts';
 import type { CardSpecs } from '../../specs.ts';
 
 type Board = Pick<CardSpecs, 'ecc' | 'formFactor' | 'dies' | 'gpusPerBoard'>;
-export type Model = Pick<Card, 'vendor' | 'segment' | 'memoryType'> & { model: string };
+export type BoardModel = Pick<Card, 'vendor' | 'segment' | 'memoryType'> & { model: string };
 
 const MODULES = /SXM|^(B[23]00|GB200|H200|H800|H20|MI250.*|MI3\d\dX|Data Center GPU Max 1550)$/;
 
@@ -24,20 +24,20 @@ const ECC_EXCEPTIONS: [RegExp, CardSpecs['ecc']][] = [
   [/^PRO [WV]/, 'on'],
 ];
 
-function eccOf({ model, vendor, segment, memoryType }: Model): CardSpecs['ecc'] {
+function eccOf({ model, vendor, segment, memoryType }: BoardModel): CardSpecs['ecc'] {
   const exception = ECC_EXCEPTIONS.find(([models]) => models.test(model));
   if (exception) return exception[1];
   if (segment === 'datacenter') return memoryType?.startsWith('HBM') ? 'always' : 'on';
   return segment === 'workstation' && vendor === 'nvidia' ? 'off' : 'none';
 }
 
-function formFactorOf({ model, segment }: Model): CardSpecs['formFactor'] {
+function formFactorOf({ model, segment }: BoardModel): CardSpecs['formFactor'] {
   if (segment === 'laptop' || segment === 'system' || model.startsWith('GH200')) return 'built-in';
   return MODULES.test(model) ? 'module' : 'pcie';
 }
 
 /** These follow from a card's class. No table states them card by card. */
-export function boardOf(card: Model): Board {
+export function boardOf(card: BoardModel): Board {
   return {
     ecc: eccOf(card),
     formFactor: formFactorOf(card),

@@ -1,9 +1,9 @@
 import type { Card } from '../../card.ts';
 import { type CardSpecs, type SpecFigure, UNKNOWN_SPECS } from '../../specs.ts';
-import { SOURCES, type SourceName } from '../sources.ts';
+import { CATALOG_SOURCES, type SourceName } from '../sources.ts';
 import { AMD_CHIPS } from './amd.ts';
 import { APPLE_CHIPS } from './apple.ts';
-import { boardOf, type Model } from './boards.ts';
+import { type BoardModel, boardOf } from './boards.ts';
 import { INTEL_CHIPS } from './intel.ts';
 import { directLinkOf, pcieLinkOf } from './links.ts';
 import { NVIDIA_DATACENTER_CHIPS } from './nvidia-datacenter.ts';
@@ -19,7 +19,7 @@ const CHIPS = new Map(
 
 const TERA = 1e12;
 
-export function specsOf(card: Model): { specs: CardSpecs; sources: Card['sources'] } {
+export function specsOf(card: BoardModel): { specs: CardSpecs; sources: Card['sources'] } {
   const sizeless = card.model.replace(/ \d+[GM]B$/, '');
   const found = CHIPS.get(card.model) ?? CHIPS.get(sizeless);
   const board = boardOf({ ...card, model: sizeless });
@@ -28,11 +28,11 @@ export function specsOf(card: Model): { specs: CardSpecs; sources: Card['sources
   const { architecture, fp64 } = found.series;
   const { chip, vector = chip, matrix = chip } = found.series.sources;
   const [, processors, pcie, fp32Rate, fp64Rate, matrix16Rate, matrixFp8Rate, matrixFp64Rate] = found.row;
-  const sources: Card['sources'] = { architecture: SOURCES[chip] };
+  const sources: Card['sources'] = { architecture: CATALOG_SOURCES[chip] };
   const read = (figure: SpecFigure, cell: Cell | undefined, usual: SourceName, unit: number): number | null => {
     if (!cell) return null;
     const [value, source] = typeof cell === 'number' ? [cell, usual] : cell;
-    sources[figure] = SOURCES[source];
+    sources[figure] = CATALOG_SOURCES[source];
     return Math.round(value * unit);
   };
 
@@ -40,8 +40,8 @@ export function specsOf(card: Model): { specs: CardSpecs; sources: Card['sources
   const pcieLink = pcie ? pcieLinkOf(pcie) : null;
   // A module's board has links of its own, so its PCIe rate would mislead.
   const link = direct?.link ?? (board.formFactor === 'pcie' ? pcieLink : null);
-  if (link) sources.link = SOURCES[direct?.source ?? chip];
-  if (pcieLink) sources.pcieLink = SOURCES[chip];
+  if (link) sources.link = CATALOG_SOURCES[direct?.source ?? chip];
+  if (pcieLink) sources.pcieLink = CATALOG_SOURCES[chip];
 
   const specs = {
     architecture,

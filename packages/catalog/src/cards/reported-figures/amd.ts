@@ -2,7 +2,7 @@ import { tnAngel } from './repositories.ts';
 import type { FigureRows } from './row.ts';
 
 // biome-ignore format: one figure a line
-export const AMD: FigureRows = {
+export const AMD_FIGURES: FigureRows = {
   'amd-instinct-mi210': [
     ['free', 65_416, 'llama.cpp', 'rocm', 'linux', 'https://github.com/pestopoppa/epyc-root/blob/d39215fd32a6061b781f4d57860a528c02a28e11/progress/2026-07/2026-07-02-mi210.md', { total: 65_520, note: 'The system is inferred.' }],
   ],

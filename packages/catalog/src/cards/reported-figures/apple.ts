@@ -2,7 +2,7 @@ import { xiongjieDai } from './repositories.ts';
 import type { FigureRows } from './row.ts';
 
 // biome-ignore format: one figure a line
-export const APPLE: FigureRows = {
+export const APPLE_FIGURES: FigureRows = {
   'apple-m1-16gb': [
     ['working-set', 10_922.67, 'ollama', 'metal', 'macos', 'ise-uiuc/magicoder#19', { step: 0.01 }],
     ['working-set', 10_922.67, 'ollama', 'metal', 'macos', 'https://github.com/KolkataKubernetes/snap_dollar_entry/blob/431714282e144e19b498738fdb9de4d35c5d61b3/abawd_llm/ollama.log', { step: 0.01 }],

@@ -1,7 +1,7 @@
 import type { FigureRows } from './row.ts';
 
 // biome-ignore format: one figure a line
-export const INTEL: FigureRows = {
+export const INTEL_FIGURES: FigureRows = {
   'intel-arc-a580': [
     ['total-less-reserved', 7_720.95, 'llama.cpp', 'level-zero', 'linux', 'mattcurf/ollama-intel-gpu#32', { step: 0.95, note: "SYCL's global memory size." }],
   ],

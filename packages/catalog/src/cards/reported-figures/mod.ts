@@ -1,6 +1,6 @@
-import { AMD } from './amd.ts';
-import { APPLE } from './apple.ts';
-import { INTEL } from './intel.ts';
+import { AMD_FIGURES } from './amd.ts';
+import { APPLE_FIGURES } from './apple.ts';
+import { INTEL_FIGURES } from './intel.ts';
 import { NVIDIA_GEFORCE_GTX } from './nvidia-geforce-gtx.ts';
 import { NVIDIA_GEFORCE_RTX } from './nvidia-geforce-rtx.ts';
 import { NVIDIA_PROFESSIONAL } from './nvidia-professional.ts';
@@ -19,9 +19,9 @@ import type { FigureRows } from './row.ts';
  * the whole memory on Windows and lacks the driver's reserve on Linux. It never follows from the free figure.
  */
 export const GATHERED_ROWS: FigureRows[] = [
-  AMD,
-  APPLE,
-  INTEL,
+  AMD_FIGURES,
+  APPLE_FIGURES,
+  INTEL_FIGURES,
   NVIDIA_GEFORCE_GTX,
   NVIDIA_GEFORCE_RTX,
   NVIDIA_PROFESSIONAL,

@@ -1,21 +1,21 @@
 // Finds the single cards that stand apart, from their peers or from their own past.
-import { compareValues, declineOf, groupBy, intoCohorts, oddDevices, type Reading } from '@tare/analysis';
+import { compareValues, declineOf, findOutliers, groupBy, intoCohorts, type Reading } from '@tare/analysis';
 import type { FoundEvent } from './drift-events.ts';
 import { cleanReadingsIn, type Scope, wholeFleetOf } from './filter.ts';
 import { idOf } from './models.ts';
 
-type Oddity = Pick<
+type OutlierFacts = Pick<
   FoundEvent,
   'against' | 'atMs' | 'cohort' | 'differences' | 'effects' | 'causes' | 'devices' | 'standing'
 >;
 
-function eventOf(reading: Reading, oddity: Oddity): FoundEvent {
-  const loss = oddity.effects.find(({ worse }) => worse);
+function eventOf(reading: Reading, facts: OutlierFacts): FoundEvent {
+  const loss = facts.effects.find(({ worse }) => worse);
   return {
-    id: idOf(JSON.stringify([reading.series.deviceKey, oddity.cohort.api, loss?.metric])),
+    id: idOf(JSON.stringify([reading.series.deviceKey, facts.cohort.api, loss?.metric])),
     kind: 'peer',
     verdict: loss ? 'regression' : 'improvement',
-    ...oddity,
+    ...facts,
     failedProbes: [],
     movedDevices: 1,
     alsoSeen: [],
@@ -27,10 +27,10 @@ function eventOf(reading: Reading, oddity: Oddity): FoundEvent {
 function againstPeers(scope: Scope): FoundEvent[] {
   const seriesIds = scope.isNarrowed ? new Set(scope.series.map(({ id }) => id)) : null;
   const isWanted = ({ series }: Reading): boolean => !seriesIds || seriesIds.has(series.id);
-  return intoCohorts(cleanReadingsIn(wholeFleetOf(scope)), scope.placeOf)
+  return intoCohorts(cleanReadingsIn(wholeFleetOf(scope)), scope.cohortOf)
     .filter(({ readings }) => readings.some(isWanted))
     .flatMap(({ cohort, readings }) =>
-      oddDevices(readings)
+      findOutliers(readings)
         .filter(({ reading }) => isWanted(reading))
         .map(({ reading, ...outcome }) => {
           const atMs = reading.measuredAtMs;
@@ -46,12 +46,12 @@ function againstPeers(scope: Scope): FoundEvent[] {
     );
 }
 
-function againstPast({ series, setupIds, placeOf }: Scope): FoundEvent[] {
+function againstPast({ series, setupIds, cohortOf }: Scope): FoundEvent[] {
   return series.flatMap(({ latestClean, periods }) => {
     const decline = latestClean && setupIds.has(latestClean.setup.id) && declineOf(periods);
     if (!decline) return [];
     const { after, effects, causes } = decline;
-    const { cohort } = placeOf(latestClean.setup);
+    const { cohort } = cohortOf(latestClean.setup);
     const outcome = { effects, causes, differences: [], devices: 1, standing: [decline] };
     return eventOf(latestClean, { against: 'past', atMs: after.measuredAtMs, cohort, ...outcome });
   });
@@ -72,11 +72,11 @@ function asOne(events: FoundEvent[]): FoundEvent {
   return { ...lead, alsoSeen };
 }
 
-export function findOddities(scope: Scope): FoundEvent[] {
+export function findOutlierEvents(scope: Scope): FoundEvent[] {
   return [...againstPeers(scope), ...againstPast(scope)];
 }
 
 /** However many APIs show it. */
-export function oneForEachCard(oddities: FoundEvent[]): FoundEvent[] {
-  return [...groupBy(oddities, ({ subjects: [reading] }) => reading?.series.deviceKey).values()].map(asOne);
+export function oneForEachCard(outliers: FoundEvent[]): FoundEvent[] {
+  return [...groupBy(outliers, ({ subjects: [reading] }) => reading?.series.deviceKey).values()].map(asOne);
 }

@@ -36,7 +36,7 @@ export interface SeriesState extends Series {
 }
 
 /** The tables `setups`, `series` and `periods`. It is shared between callers, who must not change it. */
-export interface Present {
+export interface FleetSnapshot {
   revision: number;
   /** The last report that it has taken in. */
   seq: number;
@@ -49,7 +49,7 @@ export interface Present {
 }
 
 const copyOf = perStore(
-  (): Present => ({
+  (): FleetSnapshot => ({
     revision: -1,
     seq: 0,
     setups: new Map(),
@@ -65,64 +65,64 @@ const selectRevision = perStore(({ db }) => db.select({ revision: derivation.rev
  * Nearly every answer needs all of these rows, and reading them takes a second for 10,000 cards. So each process keeps
  * one copy, and reads again only the series that any process has changed since.
  */
-export function readPresent(store: Store): Present {
-  const present = copyOf(store);
+export function readSnapshot(store: Store): FleetSnapshot {
+  const snapshot = copyOf(store);
   try {
     store.sqlite.transaction(() => {
       const revision = selectRevision(store).get()?.revision ?? 0;
-      if (revision !== present.revision) catchUp(store, present, revision);
+      if (revision !== snapshot.revision) catchUp(store, snapshot, revision);
     })();
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw new OperationError(`the store is damaged (${error.message}). ${REPAIR_ADVICE}`);
   }
-  return present;
+  return snapshot;
 }
 
-function catchUp(store: Store, present: Present, revision: number): void {
+function catchUp(store: Store, snapshot: FleetSnapshot, revision: number): void {
   const { db } = store;
-  catchUpSetups(store, present);
+  catchUpSetups(store, snapshot);
   const rows = db
     .select()
     .from(series)
-    .where(gt(series.revision, Math.max(0, present.revision)))
+    .where(gt(series.revision, Math.max(0, snapshot.revision)))
     .all()
     .sort((a, b) => a.id - b.id);
-  const changed = statesOf(store, present, rows);
+  const changed = statesOf(store, snapshot, rows);
   const touch = (state: SeriesState | undefined): void => {
     const readings = state ? [state.latest, ...state.periods.map(({ first }) => first)] : [];
     const setupIds = [
       ...readings.map(({ setup }) => setup.id),
       ...(state?.findings.map(({ setupId }) => setupId) ?? []),
     ];
-    for (const id of setupIds) present.setupRevisions.set(id, revision);
+    for (const id of setupIds) snapshot.setupRevisions.set(id, revision);
   };
   for (const state of changed) {
     // What one API shows can settle what another left open, so the device's other series count too.
-    for (const one of [state, ...(present.devices.get(state.deviceKey) ?? [])]) touch(one);
-    present.series.set(state.id, state);
+    for (const one of [state, ...(snapshot.devices.get(state.deviceKey) ?? [])]) touch(one);
+    snapshot.series.set(state.id, state);
   }
 
   const isDerived = gt(series.revision, 0);
-  if (db.select({ total: count() }).from(series).where(isDerived).get()?.total === present.series.size) {
+  if (db.select({ total: count() }).from(series).where(isDerived).get()?.total === snapshot.series.size) {
     for (const state of changed) {
-      const others = present.devices.get(state.deviceKey)?.filter(({ id }) => id !== state.id) ?? [];
-      present.devices.set(state.deviceKey, [...others, state].sort(byApi));
+      const others = snapshot.devices.get(state.deviceKey)?.filter(({ id }) => id !== state.id) ?? [];
+      snapshot.devices.set(state.deviceKey, [...others, state].sort(byApi));
     }
   } else {
     const ids = new Set(db.select({ id: series.id }).from(series).values().flat());
-    for (const state of [...present.series.values()].filter(({ id }) => !ids.has(id))) {
+    for (const state of [...snapshot.series.values()].filter(({ id }) => !ids.has(id))) {
       touch(state);
-      present.series.delete(state.id);
+      snapshot.series.delete(state.id);
     }
-    present.devices = groupBy([...present.series.values()].sort(byApi), ({ deviceKey }) => deviceKey);
+    snapshot.devices = groupBy([...snapshot.series.values()].sort(byApi), ({ deviceKey }) => deviceKey);
   }
-  present.seq =
+  snapshot.seq =
     db
       .select({ seq: max(reports.seq) })
       .from(reports)
       .get()?.seq ?? 0;
-  present.revision = revision;
+  snapshot.revision = revision;
 }
 
 /** Unlike the series' ids, this order does not depend on which report came first. */
@@ -131,29 +131,35 @@ function byApi({ latest: a }: SeriesState, { latest: b }: SeriesState): number {
 }
 
 /** A setup never changes, and its id is never used again. */
-function catchUpSetups({ db }: Store, present: Present): void {
+function catchUpSetups({ db }: Store, snapshot: FleetSnapshot): void {
   const ids = new Set(db.select({ id: setups.id }).from(setups).values().flat() as number[]);
-  for (const id of present.setups.keys()) if (!ids.has(id)) present.setups.delete(id);
-  const unread = [...ids].filter((id) => !present.setups.has(id));
+  for (const id of snapshot.setups.keys()) if (!ids.has(id)) snapshot.setups.delete(id);
+  const unread = [...ids].filter((id) => !snapshot.setups.has(id));
   if (unread.length === 0) return;
   for (const { fingerprint: _, ...setup } of db.select().from(setups).where(among(setups.id, unread)).all()) {
-    present.setups.set(setup.id, setup);
+    snapshot.setups.set(setup.id, setup);
   }
 }
 
-export function readingOf(present: Present, series: Series, setupId: number, set: FigureSet, clean = true): Reading {
-  const setup = present.setups.get(setupId);
+export function readingOf(
+  snapshot: FleetSnapshot,
+  series: Series,
+  setupId: number,
+  set: FigureSet,
+  clean = true,
+): Reading {
+  const setup = snapshot.setups.get(setupId);
   if (!setup) throw new OperationError(`the store is damaged: a setup is missing. ${REPAIR_ADVICE}`);
   const { seq, measuredAtMs, figures, exceptions } = set;
   return { seq, measuredAtMs, figures, exceptions, series, setup, clean };
 }
 
-function statesOf(store: Store, present: Present, rows: SeriesRow[]): SeriesState[] {
+function statesOf(store: Store, snapshot: FleetSnapshot, rows: SeriesRow[]): SeriesState[] {
   const states = rows.flatMap(({ id, deviceKey, deviceId, host, state, sharesId, latestSeq, findings }) => {
     const identity = { id, deviceKey, deviceId, host, state };
     const period = readLastPeriod(store, id);
-    const latestClean = period ? readingOf(present, identity, period.setupId, period.last) : null;
-    const latest = latestClean?.seq === latestSeq ? latestClean : readUnclean(store, present, identity, latestSeq);
+    const latestClean = period ? readingOf(snapshot, identity, period.setupId, period.last) : null;
+    const latest = latestClean?.seq === latestSeq ? latestClean : readUnclean(store, snapshot, identity, latestSeq);
     if (!latest) return [];
     const flags = [...new Set(findings.map(({ code }) => code)), ...(sharesId ? [DUPLICATE_ID] : [])];
     return {
@@ -174,16 +180,16 @@ function statesOf(store: Store, present: Present, rows: SeriesRow[]): SeriesStat
   for (const state of states) {
     const { series } = state.latest;
     state.periods = readPeriods(store, state.id).map(({ setupId, first, last }) => ({
-      first: readingOf(present, series, setupId, first),
-      last: readingOf(present, series, setupId, last),
+      first: readingOf(snapshot, series, setupId, first),
+      last: readingOf(snapshot, series, setupId, last),
     }));
   }
   for (const state of states) state.changes = changesOf(state.periods);
   return states;
 }
 
-function readUnclean({ db }: Store, present: Present, identity: Series, seq: number): Reading | null {
+function readUnclean({ db }: Store, snapshot: FleetSnapshot, identity: Series, seq: number): Reading | null {
   const columns = { setupId: reports.setupId, ...FIGURE_SET_COLUMNS };
   const [[setupId, ...figures] = []] = db.select(columns).from(reports).where(eq(reports.seq, seq)).values();
-  return setupId === undefined ? null : readingOf(present, identity, setupId as number, figureSetOf(figures), false);
+  return setupId === undefined ? null : readingOf(snapshot, identity, setupId as number, figureSetOf(figures), false);
 }

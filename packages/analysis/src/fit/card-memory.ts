@@ -4,7 +4,7 @@ import { lowerBoundCause } from '../report/mod.ts';
 import { type ByteRange, between, exactly } from './range.ts';
 
 /** What one card offers a job through one API. A bound that nothing is known about is 0 or Infinity. */
-export interface Room {
+export interface CardMemory {
   api: Api | null;
   basis: Basis;
   /** One context, with its default stack, is already taken out. */
@@ -45,7 +45,7 @@ function promisedAllocationBytes(api: Api | null, usableBytes: number, runtime?:
 /** Above the 527 MiB of an H100, the largest that Tare has measured, by enough for a card with more processors. */
 const UNKNOWN_CONTEXT = between(0, 768 * MiB);
 
-function roomFromRange(usable: ByteRange, basis: Basis, api: Api | null, runtime?: string): Room {
+function cardMemoryFromRange(usable: ByteRange, basis: Basis, api: Api | null, runtime?: string): CardMemory {
   return {
     api,
     basis,
@@ -59,10 +59,10 @@ function roomFromRange(usable: ByteRange, basis: Basis, api: Api | null, runtime
 }
 
 /** A card that nobody measured. */
-export function roomFromEstimate(estimate: Estimate): Room {
+export function cardMemoryFromEstimate(estimate: Estimate): CardMemory {
   const { low, high } = estimate.contextBytes;
   const { basis, api, runtime, displayBytes } = estimate;
-  return { ...roomFromRange(estimate, basis, api, runtime), context: between(low, high), displayBytes };
+  return { ...cardMemoryFromRange(estimate, basis, api, runtime), context: between(low, high), displayBytes };
 }
 
 /** Under a display, a figure is short by just the margin that was left. Any other lower bound is open at the top. */
@@ -70,11 +70,11 @@ function isOpenEnded(report: Report, metric: MetricName): boolean {
   return ![null, 'display'].includes(lowerBoundCause(report, metric));
 }
 
-function measuredRoom(report: Report): Room {
+function measuredCardMemory(report: Report): CardMemory {
   const { usableBytes, totalBytes, reservedBytes } = report.memory;
   const ceilingBytes = totalBytes === null ? Infinity : Math.max(0, totalBytes - (reservedBytes ?? 0));
   if (usableBytes === null) {
-    return roomFromRange(
+    return cardMemoryFromRange(
       between(0, ceilingBytes),
       report.source === 'simulated' ? 'simulated' : 'reported',
       report.api,
@@ -85,30 +85,30 @@ function measuredRoom(report: Report): Room {
   const highBytes = isOpenEnded(report, 'usableBytes')
     ? Math.max(usableBytes, ceilingBytes)
     : usableBytes + marginBytes;
-  return roomFromRange(between(usableBytes, highBytes), basisOf(report), report.api);
+  return cardMemoryFromRange(between(usableBytes, highBytes), basisOf(report), report.api);
 }
 
 /** `estimate` stands in where the report has no usable figure, and `earlierCosts` for the probes that it left out. */
-export function roomFromReport(
+export function cardMemoryFromReport(
   report: Report,
   estimate: Estimate | null = null,
-  earlierCosts: Room['costs'] = UNKNOWN_COSTS,
-): Room {
+  earlierCosts: CardMemory['costs'] = UNKNOWN_COSTS,
+): CardMemory {
   const { memory, costs } = report;
   const { usableBytes, contextBytes, largestAllocationBytes, claimedMaxAllocationBytes } = memory;
-  const room = usableBytes === null && estimate ? roomFromEstimate(estimate) : measuredRoom(report);
+  const cardMemory = usableBytes === null && estimate ? cardMemoryFromEstimate(estimate) : measuredCardMemory(report);
   const isExact = usableBytes !== null && !isOpenEnded(report, 'usableBytes');
   const marginBytes = memory.displayMarginBytes ?? 0;
   // Drivers grant more than they claim, so a claim is only a lower bound.
-  const grantedBytes = largestAllocationBytes ?? claimedMaxAllocationBytes ?? room.largestAllocation.lowBytes;
+  const grantedBytes = largestAllocationBytes ?? claimedMaxAllocationBytes ?? cardMemory.largestAllocation.lowBytes;
   return {
-    ...room,
+    ...cardMemory,
     largestAllocation:
       isExact && largestAllocationBytes !== null && !isOpenEnded(report, 'largestAllocationBytes')
         ? between(grantedBytes, grantedBytes + marginBytes)
         : between(grantedBytes, Infinity),
     fullSpeedBytes: isExact ? memory.fullSpeedBytes : null,
-    context: contextBytes === null ? room.context : exactly(contextBytes),
+    context: contextBytes === null ? cardMemory.context : exactly(contextBytes),
     computeUnits: report.device.computeUnits,
     costs: {
       localMemory: costs.localMemory ?? earlierCosts.localMemory,
@@ -118,5 +118,3 @@ export function roomFromReport(
     },
   };
 }
-
-export { mainResult as preferredReport } from '../report/mod.ts';

@@ -1,0 +1,22 @@
+// Names that an earlier release exported.
+
+export type {
+  /** @deprecated Use `TimeSpan`. */
+  TimeSpan as Span,
+} from './derived/past.ts';
+export type {
+  /** @deprecated Use `StepProgress`. */
+  StepProgress as Progress,
+} from './derived/rebuild.ts';
+export {
+  /** @deprecated Use `FleetSnapshot`. */
+  type FleetSnapshot as Present,
+  /** @deprecated Use `readSnapshot`. */
+  readSnapshot as readPresent,
+} from './derived/snapshot.ts';
+export {
+  /** @deprecated Use `HeartbeatCard`. */
+  type HeartbeatCard as ListedCard,
+  /** @deprecated Use `listHeartbeatCards`. */
+  listHeartbeatCards as listListedCards,
+} from './problems/listed-cards.ts';
