@@ -1,5 +1,6 @@
 import type { DeviceKind, FftType } from '@tare/schema';
 import type { Launch, Precision, Region } from './kernels.ts';
+import type { MatrixKernel, Multiplication, MultiplicationResult } from './matrix.ts';
 
 /** A device as its API lists it, before anything is opened. */
 export interface ListedDevice {
@@ -89,6 +90,9 @@ export interface Device {
   /** Makes an in-place plan with no work area, in place of the last one, and gives the work area that it needs. */
   planFft?(plan: FftPlan): Promise<number | null>;
   dropFftPlan?(): Promise<void>;
+  /** One for each precision that the card has matrix units for. */
+  matrixKernels?(): Promise<MatrixKernel[]>;
+  multiplyMatrices?(multiplication: Multiplication): Promise<MultiplicationResult>;
 }
 
 export function hostSeconds(work: () => void): number {

@@ -6,6 +6,7 @@ export * from './kernels.ts';
 export * from './local-machine.ts';
 export type * from './machine.ts';
 export { machineId } from './machine-id.ts';
+export * from './matrix.ts';
 export { driverUseCounts } from './monitors/driver-users.ts';
 export { readText } from './monitors/files.ts';
 export type { CardReading, Load, Usage, XidEvent } from './monitors/monitor.ts';

@@ -10,6 +10,7 @@ import { granularity } from './probes/granularity.ts';
 import { largestAllocation } from './probes/largest-allocation.ts';
 import { launchLatency } from './probes/launch-latency.ts';
 import { localMemory } from './probes/local-memory.ts';
+import { matrix } from './probes/matrix.ts';
 import { memoryLatency } from './probes/memory-latency.ts';
 import { transfer } from './probes/transfer.ts';
 
@@ -25,6 +26,7 @@ export const DEVICE_PROBES: Probe[] = [
   bandwidth,
   transfer,
   arithmetic,
+  matrix,
   launchLatency,
   memoryLatency,
   fft,

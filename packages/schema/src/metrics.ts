@@ -65,6 +65,11 @@ export const SPEED_METRICS = {
   fp32FlopsPerSecond: described('flopsPerSecond', 'FP32', 'arithmetic', { ...TIMED, ...HEADLINE }),
   fp64FlopsPerSecond: described('flopsPerSecond', 'FP64', 'arithmetic', TIMED),
   fp16FlopsPerSecond: described('flopsPerSecond', 'FP16', 'arithmetic', TIMED),
+  matrixBf16FlopsPerSecond: described('flopsPerSecond', 'Matrix BF16', 'matrix', { ...TIMED, ...HEADLINE }),
+  matrixFp16FlopsPerSecond: described('flopsPerSecond', 'Matrix FP16', 'matrix', TIMED),
+  matrixTf32FlopsPerSecond: described('flopsPerSecond', 'Matrix TF32', 'matrix', TIMED),
+  matrixFp8FlopsPerSecond: described('flopsPerSecond', 'Matrix FP8', 'matrix', TIMED),
+  matrixFp64FlopsPerSecond: described('flopsPerSecond', 'Matrix FP64', 'matrix', TIMED),
   launchLatencySeconds: described('seconds', 'Launch latency', 'launch-latency', LOSS),
 };
 export type SpeedMetricName = keyof typeof SPEED_METRICS;

@@ -5,6 +5,7 @@ import { type Argument, bind, loadLibrary, outWord } from '../native.ts';
 const FUNCTIONS = {
   cuInit: 'uint flags',
   cuGetErrorName: 'int status, void *name',
+  cuDriverGetVersion: 'void *version',
   cuDeviceGetCount: 'void *count',
   cuDeviceGet: 'void *device, int ordinal',
   cuDeviceGetName: 'void *name, int length, int device',
@@ -29,6 +30,7 @@ const FUNCTIONS = {
   cuModuleGetFunction: 'void *function, void *module, const char *name',
   cuLaunchKernel: `void *function, uint gridX, uint gridY, uint gridZ, uint blockX, uint blockY, uint blockZ,
     uint sharedBytes, void *stream, void *parameters, void *extra`,
+  cuOccupancyMaxActiveBlocksPerMultiprocessor: 'void *blocks, void *function, int threads, size_t sharedBytes',
   cuEventCreate: 'void *event, uint flags',
   cuEventRecord: 'void *event, void *stream',
   cuEventElapsedTime: 'void *milliseconds, void *start, void *end',

@@ -10,10 +10,15 @@ import {
 } from '../device.ts';
 import { cached, Handles } from '../handles.ts';
 import { argumentsOf, groupsOf, type Launch, type Region } from '../kernels.ts';
+import type { MatrixKernel, Multiplication, MultiplicationResult } from '../matrix.ts';
 import { outNumber, outWord } from '../native.ts';
 import { type Cuda, HOST_ALLOC_DEVICE_MAP, LIMIT_STACK_SIZE } from './bindings.ts';
 import { type Cufft, loadCufft } from './cufft.ts';
 import { EMPTY_PTX, ENTRY, kernelPtx, localMemoryPtx, PARAMETER_BYTES, WORDS_OFFSET } from './kernels.ts';
+import { BLOCK_THREADS } from './matrix/fragments.ts';
+import { type Chip, type Instruction, instructionsFor, kernelOf } from './matrix/instructions.ts';
+import { multiply } from './matrix/multiply.ts';
+import { matrixPtx } from './matrix/ptx.ts';
 
 interface Allocation {
   address: bigint;
@@ -34,6 +39,7 @@ export class CudaDevice implements Device {
 
   constructor(
     private readonly cuda: Cuda,
+    private readonly chip: Chip,
     readonly traits: DeviceTraits,
   ) {
     const flags = this.mapHostMemory(MAX_LAUNCHES_PER_RUN * 4);
@@ -63,26 +69,18 @@ export class CudaDevice implements Device {
       this.compile(`${kernel} ${shape.unroll}`, () => kernelPtx(kernel, shape.unroll)),
     );
     const flags = new Uint32Array(koffi.view(this.flags.host, MAX_LAUNCHES_PER_RUN * 4)).fill(0);
-    this.cuda.call('cuEventRecord', this.event(0), null);
-    for (const [slot, launch] of launches.entries()) {
+    const seconds = this.timeLaunches(launches.length, (slot) => {
+      const launch = launches[slot] as Launch;
       const addresses = launch.regions.map((region) => this.addressOf(region));
       new BigUint64Array(this.parameters).set([this.flags.address, ...addresses]);
       new Uint32Array(this.parameters, WORDS_OFFSET).set(argumentsOf(launch, slot));
-      if (!this.launch(functions[slot] as bigint, groupsOf(launch), launch.shape.groupSize)) return null;
-      this.cuda.call('cuEventRecord', this.event(slot + 1), null);
-    }
-    this.cuda.call('cuCtxSynchronize');
-    return launches.map((_, slot) => {
-      const milliseconds = new Float32Array(1);
-      this.cuda.call('cuEventElapsedTime', milliseconds, this.event(slot), this.event(slot + 1));
-      return { seconds: (milliseconds[0] as number) / 1000, mismatch: flags[slot] !== 0 };
+      return this.launch(functions[slot] as bigint, groupsOf(launch), launch.shape.groupSize);
     });
+    return seconds?.map((each, slot) => ({ seconds: each, mismatch: flags[slot] !== 0 })) ?? null;
   }
 
   async read(region: Region): Promise<Uint8Array> {
-    const bytes = new Uint8Array(region.bytes);
-    this.cuda.call('cuMemcpyDtoH_v2', bytes, this.addressOf(region), region.bytes);
-    return bytes;
+    return this.copyToHost(region);
   }
 
   async transfer({ region, direction, hostMemory }: Transfer): Promise<number> {
@@ -135,6 +133,60 @@ export class CudaDevice implements Device {
 
   async dropFftPlan(): Promise<void> {
     this.cufft?.drop();
+  }
+
+  async matrixKernels(): Promise<MatrixKernel[]> {
+    return this.matrixInstructions().map((instruction) => kernelOf(instruction, this.chip.capability));
+  }
+
+  async multiplyMatrices(multiplication: Multiplication): Promise<MultiplicationResult> {
+    const { precision, scratch } = multiplication;
+    const instruction = this.matrixInstructions().find((each) => each.precision === precision);
+    if (!instruction) throw new Error(`this card has no matrix units for ${precision}`);
+    const kernel = this.compile(`matrix ${precision}`, () => matrixPtx(instruction));
+    const blocksEach = outNumber((out) =>
+      this.cuda.call('cuOccupancyMaxActiveBlocksPerMultiprocessor', out, kernel, BLOCK_THREADS, 0),
+    );
+    const scratchAddress = this.addressOf(scratch);
+    return multiply(instruction, multiplication, {
+      residentBlocks: blocksEach * this.chip.multiprocessors,
+      scratchAddress,
+      writeScratch: (bytes) => this.cuda.call('cuMemcpyHtoD_v2', scratchAddress, bytes, bytes.length),
+      readScratch: (offsetBytes, bytes) =>
+        this.copyToHost({ ...scratch, offsetBytes: scratch.offsetBytes + offsetBytes, bytes }).buffer,
+      launch: (parameters, blocks, count) => {
+        new Uint8Array(this.parameters).set(parameters);
+        const seconds = this.timeLaunches(count, () => this.launch(kernel, blocks, BLOCK_THREADS));
+        if (!seconds) throw new Error('a kernel was refused for want of memory');
+        return seconds;
+      },
+    });
+  }
+
+  private matrixInstructions(): Instruction[] {
+    const cudaVersion = outNumber((out) => this.cuda.call('cuDriverGetVersion', out));
+    return instructionsFor(this.chip, cudaVersion);
+  }
+
+  /** Queues launches back to back, and gives the seconds of each. Null when one is refused. */
+  private timeLaunches(count: number, launch: (slot: number) => boolean): number[] | null {
+    this.cuda.call('cuEventRecord', this.event(0), null);
+    for (let slot = 0; slot < count; slot++) {
+      if (!launch(slot)) return null;
+      this.cuda.call('cuEventRecord', this.event(slot + 1), null);
+    }
+    this.cuda.call('cuCtxSynchronize');
+    return Array.from({ length: count }, (_, slot) => {
+      const milliseconds = new Float32Array(1);
+      this.cuda.call('cuEventElapsedTime', milliseconds, this.event(slot), this.event(slot + 1));
+      return (milliseconds[0] as number) / 1000;
+    });
+  }
+
+  private copyToHost(region: Region): Uint8Array<ArrayBuffer> {
+    const bytes = new Uint8Array(region.bytes);
+    this.cuda.call('cuMemcpyDtoH_v2', bytes, this.addressOf(region), region.bytes);
+    return bytes;
   }
 
   private mapHostMemory(bytes: number): Required<Allocation> | null {

@@ -36,10 +36,15 @@ function deviceAt(cuda: Cuda, index: number): { device: number; attribute: (name
   };
 }
 
+function nameOf(cuda: Cuda, device: number): string {
+  const name = Buffer.alloc(256);
+  cuda.call('cuDeviceGetName', name, name.length, device);
+  return cString(name);
+}
+
 function describe(cuda: Cuda, index: number): ListedDevice {
   const { device, attribute } = deviceAt(cuda, index);
-  const [name, uuid] = [Buffer.alloc(256), Buffer.alloc(16)];
-  cuda.call('cuDeviceGetName', name, name.length, device);
+  const uuid = Buffer.alloc(16);
   try {
     cuda.call('cuDeviceGetUuid_v2', uuid, device);
   } catch {
@@ -48,7 +53,7 @@ function describe(cuda: Cuda, index: number): ListedDevice {
   }
   return {
     index,
-    name: cString(name),
+    name: nameOf(cuda, device),
     vendor: 'nvidia',
     driver: null,
     kind: attribute('integrated') ? 'integrated' : 'discrete',
@@ -76,15 +81,17 @@ export const cudaDriver: Driver = {
     const context = outWord((out) => cuda.call('cuDevicePrimaryCtxRetain', out, device));
     // The current context belongs to a thread, so every call stays synchronous.
     cuda.call('cuCtxSetCurrent', context);
-    const hasHalf = attribute('capabilityMajor') * 10 + attribute('capabilityMinor') >= 53;
-    return new CudaDevice(cuda, {
+    const capability = attribute('capabilityMajor') * 10 + attribute('capabilityMinor');
+    const hasHalf = capability >= 53;
+    const chip = { name: nameOf(cuda, device), capability, multiprocessors: attribute('multiprocessors') };
+    return new CudaDevice(cuda, chip, {
       maxRegionBytes: 2 ** 31 * ELEMENT_BYTES,
       maxGroupSize: 1024,
       smallestStepBytes: MiB,
       precisions: hasHalf ? ['fp32', 'fp64', 'fp16'] : ['fp32', 'fp64'],
       hasPinnedMemory: true,
       hasDeviceTimer: true,
-      residentThreads: attribute('multiprocessors') * attribute('threadsPerMultiprocessor'),
+      residentThreads: chip.multiprocessors * attribute('threadsPerMultiprocessor'),
     });
   },
 };

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { APIS, DEVICE_KINDS, InputError, KiB, messageOf, parseSize, TiB } from '@tare/schema';
 import * as z from 'zod';
+import { MATRIX_PRECISIONS } from '../matrix.ts';
 
 const MAX_FILE_BYTES = 64 * KiB;
 const LIMITS = ['apiVisibleBytes', 'maxAllocationBytes', 'claimedMaxAllocationBytes', 'wrapsAtBytes'];
@@ -62,6 +63,7 @@ const cardSchema = z
     partition: z.strictObject({ kind: z.enum(['mig', 'vgpu']), profile: label, parentId: label.optional() }).optional(),
     bandwidthBytesPerSecond: z.number().min(1e9).default(500e9),
     fp32FlopsPerSecond: z.number().min(1e9).default(20e12),
+    matrixFlopsPerSecond: z.partialRecord(z.enum(MATRIX_PRECISIONS), z.number().min(1e9)).optional(),
     residentThreads: z.int().positive().default(65_536),
     allocationStepBytes: size.pipe(z.int().min(16)).default(512),
     /** How far one run's speeds lie from another's, as a share. */

@@ -11,6 +11,14 @@ import {
   PRECISIONS,
   type Region,
 } from '../kernels.ts';
+import {
+  exactProduct,
+  flopsPerPass,
+  MATRIX_PRECISIONS,
+  type MatrixKernel,
+  type Multiplication,
+  type MultiplicationResult,
+} from '../matrix.ts';
 import type { SimulatedCard } from './card.ts';
 import { Contents } from './contents.ts';
 import type { CardMemory, Extent } from './memory.ts';
@@ -19,6 +27,8 @@ const LAUNCH_SECONDS = 3e-6;
 const DEFAULT_STACK_BYTES = KiB;
 const DOUBLING = 1 << 23;
 const RATE_BESIDE_FP32 = { fp32: 1, fp64: 0.5, fp16: 2 };
+const MATRIX_SHAPE = { rows: 8, columns: 8, depth: 4 };
+const MATRIX_COPIES = 4096;
 
 const hopSeconds = (cycleBytes: number): number =>
   cycleBytes <= 128 * KiB ? 25e-9 : cycleBytes <= 8 * MiB ? 140e-9 : 350e-9;
@@ -105,6 +115,27 @@ export class SimulatedDevice implements Device {
     const before = this.stack.bytesPerThread;
     if (!this.reserveStack(bytesPerThread)) throw new Error('out of memory for the stack');
     return before;
+  }
+
+  async matrixKernels(): Promise<MatrixKernel[]> {
+    const precisions = MATRIX_PRECISIONS.filter((precision) => this.card.matrixFlopsPerSecond?.[precision]);
+    return precisions.map((precision) => ({ precision, ...MATRIX_SHAPE, isLowerBound: false }));
+  }
+
+  async multiplyMatrices({
+    precision,
+    operands,
+    passesPerLaunch,
+    launches,
+  }: Multiplication): Promise<MultiplicationResult> {
+    const flops = flopsPerPass(MATRIX_SHAPE) * passesPerLaunch * MATRIX_COPIES;
+    const seconds = LAUNCH_SECONDS + flops / (this.card.matrixFlopsPerSecond?.[precision] ?? 0);
+    return {
+      seconds: Array(launches).fill(seconds * this.slowness),
+      copies: MATRIX_COPIES,
+      product: exactProduct(MATRIX_SHAPE, operands),
+      mismatch: false,
+    };
   }
 
   close(): void {
