@@ -23,6 +23,9 @@ const program =
 /** @type {(name: string) => () => boolean} */
 const library = (name) => () => succeeds([process.execPath, '--eval', `require('koffi').load('${name}')`]);
 
+/** Each is the name of a program and of its package. The first is the smallest and the fastest. */
+const CHROMIUMS = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
+
 /** @type {Need[]} */
 export const TEST_NEEDS = [
   { name: 'nats-server', present: program('nats-server'), packages: ['nats-server'], onlyFile: 'usr/sbin/nats-server' },
@@ -35,7 +38,7 @@ export const TEST_NEEDS = [
   { name: 'a C compiler', present: program('cc'), packages: ['gcc'] },
   { name: "the C library's headers", present: () => existsSync('/usr/include/stdio.h'), packages: ['libc6-dev'] },
   { name: 'OpenSSL', present: program('openssl'), packages: ['openssl'] },
-  { name: 'Chromium', present: program('chromium', 'chromium-browser'), packages: ['chromium', 'chromium-browser'] },
+  { name: 'Chromium', present: program(...CHROMIUMS), packages: CHROMIUMS },
   { name: 'the Vulkan loader', present: library('libvulkan.so.1'), packages: ['libvulkan1'] },
   { name: 'the OpenCL loader', present: library('libOpenCL.so.1'), packages: ['ocl-icd-libopencl1'] },
   { name: 'PoCL', present: () => existsSync('/etc/OpenCL/vendors/pocl.icd'), packages: ['pocl-opencl-icd'] },

@@ -4,8 +4,11 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from 'p
 import { expect, onTestFinished } from 'vitest';
 import { ADMIN_TOKEN } from './site.ts';
 
+// The headless shell draws no browser window around each page, which halves the processor time of a test.
+const BROWSERS = ['/usr/bin/chromium-headless-shell', '/usr/bin/chromium', '/usr/bin/chromium-browser'];
+
 export function launchBrowser() {
-  const executablePath = process.env.CHROMIUM ?? ['/usr/bin/chromium', '/usr/bin/chromium-browser'].find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? BROWSERS.find(existsSync);
   if (!executablePath) throw new Error('Chromium is not installed: install it, or name it in CHROMIUM');
   return chromium.launch({ executablePath, args: ['--disable-gpu'] });
 }
