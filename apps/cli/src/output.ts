@@ -1,8 +1,10 @@
 import Table from 'cli-table3';
 
+const CONTROL_CHARACTERS = /[\p{Cc}\p{Bidi_Control}]/gu;
+
 /** Names come from drivers, files and other hosts: no control character of theirs may reach the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, ' ');
+  return text.replace(CONTROL_CHARACTERS, ' ');
 }
 
 export function printLine(line = ''): void {
@@ -14,8 +16,18 @@ export function printNote(text: string): void {
   process.stderr.write(`${text.split('\n').map(printable).join('\n')}\n`);
 }
 
+/** CSV, or JSON lines. A file or a pipe gets the text exactly. Returns false if the caller should wait for `drain`. */
+export function printData(text: string): boolean {
+  return process.stdout.write(process.stdout.isTTY ? text.split(/\r?\n/).map(printable).join('\n') : text);
+}
+
+/** JSON.stringify escapes only the first 32 of the characters that a terminal obeys. */
+function escapeControlCharacter(character: string): string {
+  return character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`.replace(CONTROL_CHARACTERS, escapeControlCharacter));
 }
 
 export interface TableLayout {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Credential, createCredential, credentialOf, type Endpoint, writePrivateFile } from '@tare/bus';
-import { messageOf, OperationError } from '@tare/schema';
+import { decodeText, messageOf, OperationError } from '@tare/schema';
 
 // What the coordinator keeps in the data folder, beside the store.
 export const adminTokenFile = (dataDir: string): string => join(dataDir, 'admin-token');
@@ -14,7 +14,7 @@ const MIN_TOKEN_LENGTH = 16;
 
 export function readIfPresent(path: string): string | null {
   try {
-    return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : null;
+    return existsSync(path) ? decodeText(readFileSync(path)) : null;
   } catch (error) {
     throw new OperationError(`cannot read ${path}: ${messageOf(error)}`);
   }

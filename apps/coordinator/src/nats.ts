@@ -5,7 +5,7 @@ import { isIPv6 } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { resolve } from 'node:path';
 import { type Endpoint, startBroker } from '@tare/bus';
-import { InputError, type Log, messageOf } from '@tare/schema';
+import { decodeText, InputError, type Log, messageOf } from '@tare/schema';
 import { usersFile } from './folder.ts';
 
 const RELOAD_TIMEOUT_MS = 60_000;
@@ -46,7 +46,8 @@ export interface Nats {
 /** The certificates of a PEM file and nothing else, since a key beside them must not reach a join file. */
 function readCertificates(file: string): string {
   try {
-    const blocks = readFileSync(file, 'utf8').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+    const text = decodeText(readFileSync(file));
+    const blocks = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
     if (!blocks) throw new Error('it holds no PEM certificate');
     return blocks.map((block) => new X509Certificate(block).toString()).join('');
   } catch (error) {

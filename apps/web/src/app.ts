@@ -1,7 +1,9 @@
 import { TARE_VERSION } from '@tare/schema';
+import { except } from 'hono/combine';
 import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
 import { guard, loginRoutes } from './access/mod.ts';
+import { textBody } from './api/body.ts';
 import { fleetApi } from './api/fleet.ts';
 import { queryApi } from './api/queries.ts';
 import { reportApi } from './api/reports.ts';
@@ -29,6 +31,9 @@ const ROUTES: Routes[] = [
   catalogRoutes,
 ];
 
+/** Their body is a file, with a limit of its own, which the importers decode. */
+const FILE_ROUTES = ['/api/v1/import', '/api/v1/catalog'];
+
 const HEADERS = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'self'"],
@@ -52,10 +57,12 @@ export function createApp(site: Site): Routes {
   app.use(async (c, next) => {
     c.set('site', site);
     c.set('store', site.store);
+    c.set('app', app);
     await next();
   });
   app.use(HEADERS, layout, guard);
   app.use('/assets/*', compress());
+  app.use('/api/*', except(FILE_ROUTES, textBody));
   app.get('/healthz', (c) => c.json({ status: 'ok', version: TARE_VERSION }));
   for (const routes of ROUTES) app.route('/', routes);
   app.openAPIRegistry.registerComponent('securitySchemes', 'adminToken', { type: 'http', scheme: 'bearer' });

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@tare/schema';
 import { expect, test } from 'vitest';
+import { ENCODINGS } from '../../../test/support/encodings.ts';
 import { scratchDir } from '../../../test/support/tare.ts';
 import { checkNatsUrl, createCredential } from './endpoint.ts';
 import { formatJoinFile, readJoinFile } from './join-file.ts';
@@ -9,14 +10,14 @@ import { formatJoinFile, readJoinFile } from './join-file.ts';
 const joined = { name: 'lab-01', urls: ['tls://hub:7421'], seed: createCredential().seed };
 const text = formatJoinFile(joined);
 
-function read(content: string) {
+function read(content: string | Buffer) {
   const file = join(scratchDir(), 'join');
   writeFileSync(file, content);
   return readJoinFile(file);
 }
 
-test('a join file survives an editor on Windows', () => {
-  expect(read(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toEqual(joined);
+test.each(ENCODINGS)('a join file is read in %s, with Windows line ends', (_name, encode) => {
+  expect(read(encode(text.replaceAll('\n', '\r\n')))).toEqual(joined);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { InputError, isAgentName, KiB, messageOf } from '@tare/schema';
+import { decodeText, InputError, isAgentName, KiB, messageOf } from '@tare/schema';
 import * as z from 'zod';
 import { checkNatsUrl, credentialOf } from './endpoint.ts';
 
@@ -34,7 +34,7 @@ export function readJoinFile(path: string): JoinFile {
   let text: string;
   try {
     if (statSync(path).size > MAX_JOIN_FILE_BYTES) throw new Error('it is far too large');
-    text = new TextDecoder().decode(readFileSync(path));
+    text = decodeText(readFileSync(path));
   } catch (error) {
     throw new InputError(`cannot read the join file ${path}: ${messageOf(error)}`);
   }
@@ -43,7 +43,7 @@ export function readJoinFile(path: string): JoinFile {
     value = JSON.parse(text);
   } catch {
     // The parser's own message quotes the text, which may be the secret.
-    throw refusal('it is not JSON in UTF-8');
+    throw refusal('it is not JSON');
   }
   const { data, error } = joinFileSchema.safeParse(value);
   if (error) throw refusal(error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`)[0] ?? '');

@@ -1,7 +1,8 @@
 export { aliasOf, anonymizeReports, isAlias } from './anonymize.ts';
+export * from './deprecated.ts';
 export { isCutName } from './dump.ts';
 export { whyTooEarly } from './future.ts';
 export { readLargeExport } from './large-export.ts';
 export { type ReadFile, readReports } from './read.ts';
 export { readTable, type Table } from './table.ts';
-export { checkEncoding, checkSize, decodeText, MAX_DUMP_BYTES, MAX_FILE_BYTES, within } from './text.ts';
+export { checkEncoding, checkSize, MAX_DUMP_BYTES, MAX_FILE_BYTES, readPlainText, within } from './text.ts';

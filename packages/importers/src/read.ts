@@ -7,11 +7,11 @@ import { readTable } from './table.ts';
 import {
   checkEncoding,
   checkSize,
-  decodeText,
   JSON_START,
   MAX_DUMP_BYTES,
   MAX_FILE_BYTES,
   parseJsonValues,
+  readPlainText,
 } from './text.ts';
 
 export interface ReadFile {
@@ -25,7 +25,7 @@ export interface ReadFile {
 /** Finds a file's format from its content. `savedAt` dates the reports of a dump that holds no time. */
 export function readReports(bytes: Uint8Array, savedAt: Date): ReadFile {
   checkSize(bytes.length, MAX_FILE_BYTES, 'a file');
-  const text = decodeText(bytes);
+  const text = readPlainText(bytes);
   // What cannot be Tare's own, and is too large for a dump, is refused before any parsing.
   const own = /"schemaVersion"|measured.?at/i.test(text) ? readOwn(text, bytes) : null;
   if (own) return own;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { formatBytes, InputError, MiB, messageOf } from '@tare/schema';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { decodeText, formatBytes, InputError, MiB, messageOf } from '@tare/schema';
 
 export const MAX_FILE_BYTES = 128 * MiB;
 /** Only Tare's own exports grow larger than this. */
@@ -15,9 +15,9 @@ export function checkSize(sizeBytes: number, limitBytes: number, kind: string): 
   if (sizeBytes > limitBytes) throw new InputError(`too large: ${kind} may have up to ${formatBytes(limitBytes)}`);
 }
 
-export function decodeText(bytes: Uint8Array): string {
-  // Follows a byte-order mark, since Windows PowerShell's > writes UTF-16.
-  const text = legacyHookDecode(bytes);
+/** Refuses an empty or a binary file with a message that says so. */
+export function readPlainText(bytes: Uint8Array): string {
+  const text = decodeText(bytes);
   if (text.slice(0, SNIFFED_LENGTH).includes('\0')) {
     throw new InputError('not plain text: unpack an archive, save a workbook as CSV, or save it as UTF-8');
   }
@@ -29,7 +29,7 @@ export function decodeText(bytes: Uint8Array): string {
 /** For a file whose words are kept. In a vendor's dump, a process's name in another encoding does no harm. */
 export function checkEncoding(bytes: Uint8Array): void {
   if (getBOMEncoding(bytes)?.startsWith('utf-16') || isUtf8(bytes)) return;
-  const lines = legacyHookDecode(bytes).split('\n');
+  const lines = decodeText(bytes).split('\n');
   const line = lines.findIndex((text) => text.includes('\ufffd')) + 1;
   throw new InputError(
     `line ${line} is in another encoding than UTF-8, such as Windows-1252: save the file as UTF-8 ("CSV UTF-8" in Excel)`,

@@ -6,6 +6,7 @@ export * from './names.ts';
 export * from './report.ts';
 export * from './report-device.ts';
 export * from './report-figures.ts';
+export * from './text.ts';
 export * from './units.ts';
 export * from './version.ts';
 export * from './workload/mod.ts';

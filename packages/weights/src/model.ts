@@ -1,5 +1,6 @@
 import { downloadFile } from '@huggingface/hub';
 import {
+  decodeText,
   InputError,
   type LanguageModel,
   modelFromConfig,
@@ -21,7 +22,7 @@ const GGUF_COUNT_TOLERANCE = 0.05;
 
 async function readConfig({ repo, hubUrl, fetch }: Repository): Promise<Mapping | null> {
   const file = await downloadFile({ repo, hubUrl, fetch, path: 'config.json' });
-  return file && parseConfig(await file.slice(0, MAX_CONFIG_BYTES).text());
+  return file && parseConfig(decodeText(await file.slice(0, MAX_CONFIG_BYTES).arrayBuffer()));
 }
 
 async function modelOfGguf(repository: Repository, path: string): Promise<Mapping> {

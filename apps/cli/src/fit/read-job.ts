@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
-import { decodeText, readReports, within } from '@tare/importers';
+import { readPlainText, readReports, within } from '@tare/importers';
 import {
   findNamedModel,
   InputError,
@@ -16,7 +16,7 @@ import {
 import { readInputFile } from '../catalog/read-file.ts';
 
 function readText(path: string): string {
-  return within(path, () => decodeText(readInputFile(path).bytes));
+  return within(path, () => readPlainText(readInputFile(path).bytes));
 }
 
 function readJobFile(path: string, { parameters, precision }: WorkloadFields): Workload {

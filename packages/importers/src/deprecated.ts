@@ -1,0 +1,4 @@
+import { readPlainText } from './text.ts';
+
+/** @deprecated Use `readPlainText`. */
+export const decodeText = readPlainText;
