@@ -1,15 +1,16 @@
-// Tare beside BabelStream, clpeak and cuda_memtest, on this machine's one visible NVIDIA card.
+// Tare beside BabelStream, clpeak, cuda_memtest and cuBLAS, on this machine's one visible NVIDIA card.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { formatBytes, formatNumber, type Report } from '@tare/schema';
 import { quantile } from '../../packages/probes/src/bench/timing.ts';
 import { startTare } from '../support/tare.ts';
-import { babelStream, clpeak, cudaMemtest } from './support/peers.ts';
+import { babelStream, clpeak, cublas, cudaMemtest } from './support/peers.ts';
 
 const USAGE =
-  'npm run bench -- peers --babelstream PATH --clpeak PATH --cuda-memtest PATH [--clpeak-platform N] [--out FILE]';
+  'npm run bench -- peers --babelstream PATH --clpeak PATH --cuda-memtest PATH [--clpeak-platform N] [--python PATH] [--out FILE]';
 const RUNS = 5;
 const BANDWIDTHS = ['copy', 'triad', 'read', 'write'];
+const MATRIX_PRECISIONS = ['Bf16', 'Fp16', 'Tf32', 'Fp8', 'Fp64'];
 
 const text = { type: 'string' } as const;
 const { values } = parseArgs({
@@ -18,6 +19,7 @@ const { values } = parseArgs({
     clpeak: text,
     'cuda-memtest': text,
     'clpeak-platform': { ...text, default: '0' },
+    python: { ...text, default: 'python3' },
     out: text,
   },
 });
@@ -63,9 +65,10 @@ const suite = await probe(...(values.out ? ['--out', values.out] : []));
 const stream = await babelStream(values.babelstream);
 const peak = await clpeak(values.clpeak, values['clpeak-platform']);
 const memtest = await cudaMemtest(values['cuda-memtest']);
+const products = await cublas(values.python);
 const capacityRuns = await repeatedly(RUNS, '--api', 'cuda', '--only', 'capacity');
 const again = await probe();
-const bandwidthRuns = [suite, again, ...(await repeatedly(RUNS - 2, '--only', 'bandwidth'))];
+const speedRuns = [suite, again, ...(await repeatedly(RUNS - 2, '--only', 'bandwidth,matrix'))];
 
 const [{ device, memory }] = suite.reports;
 if (peak.device !== device.name)
@@ -74,7 +77,7 @@ console.log(`${device.name}, driver ${device.driver}. Speeds are in GB/s and GFL
 
 const rows = [];
 for (const { api, speed } of suite.reports) {
-  const compare = (figure: string, timing, statistic: 'best' | 'mean', peer: string, peerValue: number) => {
+  const compare = (figure: string, timing, statistic: 'best' | 'mean' | 'median', peer: string, peerValue: number) => {
     if (!timing) return;
     const [tare, theirs] = [timing[statistic], peerValue].map((value) => Math.round(value / 1e9));
     const ratio = Number((timing[statistic] / peerValue).toFixed(3));
@@ -85,15 +88,23 @@ for (const { api, speed } of suite.reports) {
   compare('read', speed.readBytesPerSecond, 'mean', 'clpeak', peak.read);
   compare('fp32', speed.fp32FlopsPerSecond, 'mean', 'clpeak', peak.fp32);
   compare('fp64', speed.fp64FlopsPerSecond, 'mean', 'clpeak', peak.fp64);
+  for (const name of MATRIX_PRECISIONS) {
+    compare(`matrix ${name}`, speed[`matrix${name}FlopsPerSecond`], 'median', 'cuBLAS', products[name.toLowerCase()]);
+  }
 }
 console.table(rows);
 
-for (const [index, { api }] of suite.reports.entries()) {
-  const ranges = BANDWIDTHS.map((name) => {
-    const medians = bandwidthRuns.map(({ reports }) => reports[index].speed[`${name}BytesPerSecond`].median);
-    return `${name} ${formatNumber((100 * (Math.max(...medians) - Math.min(...medians))) / quantile(medians, 0.5), 2)}%`;
-  });
-  console.log(`Range of the ${api} medians over ${RUNS} runs: ${ranges.join(', ')}`);
+const REPEATED_FIGURES = [
+  ...BANDWIDTHS.map((name) => `${name}BytesPerSecond`),
+  ...MATRIX_PRECISIONS.map((name) => `matrix${name}FlopsPerSecond`),
+];
+for (const [index, { api, speed }] of suite.reports.entries()) {
+  for (const figure of REPEATED_FIGURES.filter((name) => speed[name])) {
+    const medians = speedRuns.map(({ reports }) => reports[index].speed[figure].median);
+    const range = (Math.max(...medians) - Math.min(...medians)) / quantile(medians, 0.5);
+    const all = medians.map((median) => formatNumber(median / 1e9)).join('; ');
+    console.log(`${api} ${figure}: range ${formatNumber(100 * range, 2)}% over ${RUNS} runs (${all})`);
+  }
 }
 
 const seconds = quantile(

@@ -1,6 +1,9 @@
 import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { MiB } from '@tare/schema';
+
+const CUBLAS_SCRIPT = fileURLToPath(new URL('../../../test/bench/support/cublas.py', import.meta.url));
 
 async function outputOf(program: string, ...args: string[]) {
   return (await promisify(execFile)(program, args, { timeout: 180_000 })).stdout;
@@ -42,4 +45,9 @@ export async function clpeak(program: string, platform: string) {
   };
   const device = output.match(/Device: (.*)/)?.[1];
   return { device, read: best('Global memory'), fp32: best('Single-precision'), fp64: best('Double-precision') };
+}
+
+/** FLOP/s by precision: medians by the device's timer, on normal random data. The Python must have PyTorch. */
+export async function cublas(python: string): Promise<Record<string, number>> {
+  return JSON.parse(await outputOf(python, CUBLAS_SCRIPT));
 }

@@ -39,7 +39,7 @@ export class CudaDevice implements Device {
 
   constructor(
     private readonly cuda: Cuda,
-    private readonly chip: Chip,
+    readonly chip: Chip,
     readonly traits: DeviceTraits,
   ) {
     const flags = this.mapHostMemory(MAX_LAUNCHES_PER_RUN * 4);

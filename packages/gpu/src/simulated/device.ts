@@ -28,7 +28,7 @@ const DEFAULT_STACK_BYTES = KiB;
 const DOUBLING = 1 << 23;
 const RATE_BESIDE_FP32 = { fp32: 1, fp64: 0.5, fp16: 2 };
 const MATRIX_SHAPE = { rows: 8, columns: 8, depth: 4 };
-const MATRIX_COPIES = 4096;
+const MATRIX_COPIES = 2 ** 18;
 
 const hopSeconds = (cycleBytes: number): number =>
   cycleBytes <= 128 * KiB ? 25e-9 : cycleBytes <= 8 * MiB ? 140e-9 : 350e-9;
@@ -68,7 +68,8 @@ export class SimulatedDevice implements Device {
       hasDeviceTimer: true,
       residentThreads: card.residentThreads,
     };
-    if (card.api !== 'cuda') Object.assign(this, { launchWithLocalMemory: undefined, setStackLimit: undefined });
+    if (card.api !== 'cuda')
+      Object.assign(this, { launchWithLocalMemory: undefined, setStackLimit: undefined, matrixKernels: undefined });
   }
 
   async allocate(bytes: number): Promise<number | null> {

@@ -80,11 +80,10 @@ export const INSTRUCTIONS: Instruction[] = [
   },
 ];
 
-/** A warp keeps this many instructions' results going at once, which hides their latency. */
-const WARP_TILES = { down: 2, across: 4 };
-
-export function tilesOf({ family }: Instruction): { down: number; across: number } {
-  return family === 'wgmma' ? { down: 1, across: 1 } : WARP_TILES;
+/** A warp keeps several instructions' results going at once, which hides their latency, as far as its registers go. */
+export function tilesOf({ family, precision }: Instruction): { down: number; across: number } {
+  if (family === 'wgmma') return { down: 1, across: 1 };
+  return { down: 2, across: precision === 'fp64' || precision === 'fp8' ? 2 : 4 };
 }
 
 export function shapeOf(instruction: Instruction): MatrixShape {

@@ -44,16 +44,17 @@ function warpBody(instruction: Instruction, aBytes: number): Body {
     repeat(down * across, (tile) => {
       const left = fragment('a', a, slice.a * down + Math.floor(tile / across));
       const right = fragment('b', b, slice.b * across + (tile % across));
-      const before = step === 0 ? `{${Array(d).fill('%start')}}` : fragment('d', d, tile);
+      const before = step === 0 ? `{${Array(d).fill('%nothing')}}` : fragment('d', d, tile);
       return `${opcode} ${fragment('d', d, tile)}, ${left}, ${right}, ${before};`;
     }),
   );
   const count = SLICES * across * b;
   return {
-    loadB: `.reg .${bits} %b<${count}>, %start;
+    loadB: `.reg .${bits} %b<${count}>, %nothing;
   ${repeat(count, (at) => `ld.global.${bits} %b${at}, [%at+${aBytes + at * BLOCK_THREADS * registerBytes}];`)}`,
-    // A start of 0 that seems to depend on the pass keeps the compiler from computing the product only once.
-    pass: `and.b32 %t, %passes, %zero; cvt.rn.${result}.u32 %start, %t;
+    // A seems to change with each pass, by a 0 that the compiler cannot see. Else it could multiply once for all passes.
+    pass: `and.b32 %t, %passes, %zero; cvt.u${registerBytes * 8}.u32 %nothing, %t;
+  ${repeat(SLICES * down * a, (at) => `xor.${bits} %a${at}, %a${at}, %nothing;`)}
   ${steps.join('\n')}`,
   };
 }
