@@ -23,6 +23,8 @@ import {
   type PastUsage,
   type Purchase,
   priceLabel,
+  SPEEDS_HINT,
+  speedTableOf,
   VENDORS_FIGURES,
 } from '@tare/answers';
 import { formatBandwidth, formatNumber } from '@tare/schema';
@@ -86,6 +88,16 @@ function printFigures(offers: Offer[]): void {
   );
 }
 
+function printSpeeds(offers: Offer[]): void {
+  const table = speedTableOf(offers);
+  if (!table) return;
+  printLine();
+  printLine(SPEEDS_HINT);
+  const rows = table.rows.map(({ label, cells }) => [label, ...cells]);
+  const alignRight = table.cardNames.map((_, index) => index + 1);
+  printTable(rows, { head: ['', ...table.cardNames], alignRight, indent: 2 });
+}
+
 function printOwned(usage: PastUsage): void {
   printLine();
   printLine("The lab's own cards:");
@@ -112,7 +124,9 @@ export function printPurchase(purchase: Purchase, showsAll: boolean): void {
   const leftOut = describeLeftOut(purchase);
   if (leftOut)
     printLine(`${leftOut}${hasUnsuited(purchase) ? ' --all takes in those that do not suit the work.' : ''}`);
-  printFigures(groups.flatMap(({ offers }) => offers));
+  const offers = groups.flatMap((group) => group.offers);
+  printFigures(offers);
+  printSpeeds(offers);
   if (usage) printOwned(usage);
   printList(
     'What the needs rest on:',

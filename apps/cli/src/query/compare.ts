@@ -1,4 +1,12 @@
-import { countOf, describeCohort, formatAge, METRIC_NAMES, METRICS, type MetricName } from '@tare/analysis';
+import {
+  countOf,
+  describeCohort,
+  formatAge,
+  formatMetric,
+  METRIC_NAMES,
+  METRICS,
+  type MetricName,
+} from '@tare/analysis';
 import type { CompareRow, Comparison } from '@tare/answers';
 import { formatBytes, formatShare } from '@tare/schema';
 import { printLine, printTable } from '../output.ts';
@@ -8,10 +16,10 @@ import { printEffects, printModels, printSideBySide } from './compare-tables.ts'
 const OTHER_FIGURES = METRIC_NAMES.filter((name) => METRICS[name].isHeadline && name !== 'usableBytes');
 
 function cellsOf(row: CompareRow): string[] {
-  const median = (metric: MetricName): string =>
-    row.metrics[metric]
-      ? `${row.lowerBounds?.includes(metric) ? '≥ ' : ''}${METRICS[metric].format(row.metrics[metric].median)}`
-      : '-';
+  const median = (metric: MetricName): string => {
+    const summary = row.metrics[metric];
+    return summary ? formatMetric(metric, summary.median, row.lowerBounds?.includes(metric)) : '-';
+  };
   const usable = row.metrics.usableBytes;
   return [
     row.model,

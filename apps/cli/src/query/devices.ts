@@ -1,6 +1,5 @@
-import { formatAge } from '@tare/analysis';
+import { formatAge, formatMetric } from '@tare/analysis';
 import type { DeviceRow, Page } from '@tare/answers';
-import { formatBytes } from '@tare/schema';
 import { printLine, printTable } from '../output.ts';
 
 export function printDevices({ items }: Page<DeviceRow>): void {
@@ -11,7 +10,7 @@ export function printDevices({ items }: Page<DeviceRow>): void {
     device.model,
     device.id,
     device.state,
-    `${device.isLowerBound ? 'at least ' : ''}${formatBytes(device.usableBytes)}`,
+    formatMetric('usableBytes', device.usableBytes, device.isLowerBound),
     device.source === 'reference' ? device.source : device.basis,
     formatAge(Date.now() - Date.parse(device.latestAt)),
     device.findings.join(', '),

@@ -15,10 +15,13 @@ import {
   type OfferGroup,
   type Purchase,
   priceLabel,
+  SPEEDS_HINT,
+  type SpeedRow,
+  speedTableOf,
 } from '@tare/answers';
 import { formatBandwidth } from '@tare/schema';
 import { evidencePath, VerdictBadge } from '../fit/parts.tsx';
-import { Badge, BasisBadge, type Column, Table, type View } from '../frame/mod.ts';
+import { Badge, BasisBadge, type Column, Panel, Table, type View } from '../frame/mod.ts';
 
 const lines = (texts: (string | false | null)[]): View[] =>
   texts.flatMap((text) => (text ? <small>{text}</small> : []));
@@ -126,19 +129,7 @@ export function Options({ groups, purchase }: { groups: OfferGroup[]; purchase: 
 
 const FIGURES: Column<Offer>[] = [
   { head: 'Option', cell: ({ option }) => option },
-  {
-    head: 'Bandwidth',
-    numeric: true,
-    cell: ({ totals, triadBytesPerSecond, basis }) => (
-      <>
-        {formatBandwidth(totals.bandwidthBytesPerSecond)}
-        {lines([
-          triadBytesPerSecond !== null &&
-            `one card, ${basis === 'simulated' ? basis : 'measured'}: ${formatBandwidth(triadBytesPerSecond)}`,
-        ])}
-      </>
-    ),
-  },
+  { head: 'Bandwidth', numeric: true, cell: ({ totals }) => formatBandwidth(totals.bandwidthBytesPerSecond) },
   {
     head: 'FP64',
     numeric: true,
@@ -169,4 +160,22 @@ const FIGURES: Column<Offer>[] = [
 
 export function VendorsFigures({ offers }: { offers: Offer[] }): View {
   return <Table caption="Figures beside memory" columns={FIGURES} rows={offers} />;
+}
+
+export function SpeedsPanel({ offers }: { offers: Offer[] }): View {
+  const table = speedTableOf(offers);
+  if (!table) return <>{null}</>;
+  const columns: Column<SpeedRow>[] = [
+    { head: 'Figure', cell: ({ label }) => label },
+    ...table.cardNames.map((name, index) => ({
+      head: name,
+      numeric: true,
+      cell: ({ cells }: SpeedRow) => cells[index],
+    })),
+  ];
+  return (
+    <Panel title="Speed of one card" hint={SPEEDS_HINT}>
+      <Table caption="Speed of one card" pinned columns={columns} rows={table.rows} />
+    </Panel>
+  );
 }

@@ -13,9 +13,8 @@ import {
   type Purchase,
   VENDORS_FIGURES,
 } from '@tare/answers';
-import { Prose } from '../fit/parts.tsx';
-import { type Column, Panel, Table, useUrlWith, type View } from '../frame/mod.ts';
-import { Options, VendorsFigures } from './offers.tsx';
+import { type Column, Panel, Prose, Table, useUrlWith, type View } from '../frame/mod.ts';
+import { Options, SpeedsPanel, VendorsFigures } from './offers.tsx';
 import { Workloads } from './workloads.tsx';
 
 function Points({ title, points }: { title: string; points: string[] }): View {
@@ -116,6 +115,7 @@ export function Report({ purchase, showsAll }: { purchase: Purchase; showsAll: b
           <VendorsFigures offers={offers} />
         </Panel>
       )}
+      <SpeedsPanel offers={offers} />
       {workloads.length > 0 && <Workloads workloads={workloads} />}
       {usage && <PastJobs usage={usage} />}
       {sources.length > 0 && <Sources sources={sources} />}

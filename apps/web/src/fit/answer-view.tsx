@@ -16,9 +16,8 @@ import {
   nameWithCount,
 } from '@tare/answers';
 import { formatBytes, formatNumber } from '@tare/schema';
-import { Badge, type Column, Notice, Panel, paths, Stat, Table, useUrlWith, type View } from '../frame/mod.ts';
+import { Badge, type Column, Notice, Panel, Prose, paths, Stat, Table, useUrlWith, type View } from '../frame/mod.ts';
 import { CardTable } from './card-tables.tsx';
-import { Prose } from './parts.tsx';
 
 const MACHINE_ROWS = 8;
 

@@ -12,9 +12,9 @@ import {
   shortlist,
 } from '@tare/answers';
 import { formatBytes, formatNumber } from '@tare/schema';
-import { BasisBadge, type Column, Panel, Table, useUrlWith, type View } from '../frame/mod.ts';
+import { BasisBadge, type Column, Panel, Prose, Table, useUrlWith, type View } from '../frame/mod.ts';
 import { NeedChart } from './need-chart.tsx';
-import { Prose, useEvidencePath, VerdictBadge } from './parts.tsx';
+import { useEvidencePath, VerdictBadge } from './parts.tsx';
 
 const CATALOG_ROWS = 8;
 const FLEET_ROWS = 24;

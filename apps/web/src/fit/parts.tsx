@@ -20,7 +20,4 @@ export function useEvidencePath(card: VerdictEvidence): string {
   return pathWith(evidencePath(card), card.reportId === null ? { os, ecc, display } : {});
 }
 
-/** Advice is written for the terminal too, with its commands in backticks. */
-export function Prose({ text }: { text: string }): View {
-  return <>{text.split('`').map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
-}
+export { Prose } from '../frame/mod.ts';

@@ -45,3 +45,8 @@ export function compareValues(a: string | number | null, b: string | number | nu
   if (a === null || b === null) return a === null ? 1 : -1;
   return direction * (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(`${a}`, `${b}`));
 }
+
+/** A figure's name as SQL, CSV and Prometheus spell it, as in `usable_bytes`. */
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}

@@ -1,5 +1,5 @@
 import { type MetricName, medianOf, middleReading, type Reading } from '../compare/mod.ts';
-import { byMethod, exceptionOf } from '../record/mod.ts';
+import { byMethod, isCutShort } from '../record/mod.ts';
 import type { ChangeOutcome } from './changes.ts';
 import { type Difference, differencesBetween } from './differences.ts';
 import {
@@ -27,7 +27,7 @@ export interface Outlier extends ChangeOutcome {
 function outliersIn(metric: MetricName, readings: Reading[]): Map<Reading, Effect> {
   const found = new Map<Reading, Effect>();
   for (const peers of byMethod(readings, metric)) {
-    if (peers.length < LEAST_PEERS || exceptionOf(peers[0] as Reading, metric).isLowerBound) continue;
+    if (peers.length < LEAST_PEERS || isCutShort(peers[0] as Reading, metric)) continue;
     const values = peers.map(({ figures }) => figureOnIdleCard(figures, metric) as number);
     const median = medianOf(values);
     const least = toleranceOf(metric, median, 1);

@@ -42,7 +42,7 @@ export const PROBLEM_KINDS = {
   'driver-broken': critical(
     'Driver broken',
     'the driver lists its cards again',
-    'Run tare doctor on the host. After an upgrade of driver or kernel, reboot it.',
+    'Run `tare doctor` on the host. After an upgrade of driver or kernel, reboot it.',
   ),
   'card-missing': critical(
     'Card missing',
@@ -52,7 +52,7 @@ export const PROBLEM_KINDS = {
   'duplicate-agent': critical(
     'Several machines on one join file',
     'only one of them still sends heartbeats',
-    'Give each machine its own join file with tare enroll, and run one agent on each.',
+    'Give each machine its own join file with `tare enroll NAME --out FILE`, and run one agent on each.',
   ),
   'host-silent': warning(
     'Host silent',
@@ -60,7 +60,11 @@ export const PROBLEM_KINDS = {
     'Check that the machine is up, that its agent runs, and that it reaches the broker. If it is gone for good, retire it.',
   ),
   regression: warning('Regression', 'no present card shows half of the loss any more', 'Probe again to confirm it.'),
-  'probe-failed': warning('A probe failed', 'that probe works again', 'Run tare doctor on the host, then probe again.'),
+  'probe-failed': warning(
+    'A probe failed',
+    'that probe works again',
+    'Run `tare doctor` on the host, then probe again.',
+  ),
   'row-remap-pending': warning('Row remapping pending', COUNTED_AGAIN, RESET),
   'page-retirement-pending': warning('Page retirement pending', COUNTED_AGAIN, RESET),
   'pages-retired': warning(
@@ -107,17 +111,17 @@ export const PROBLEM_KINDS = {
   rejected: warning(
     'Rejected messages',
     'none has been rejected for a week',
-    'tare rejects gives each reason, and the agent keeps such reports in its folder rejected/.',
+    '`tare rejects` gives each reason, and the agent keeps such reports in its folder rejected/.',
   ),
   'never-measured': warning(
     'Never measured',
     'a probe measures it',
-    'Run tare doctor on the host: it says what is missing.',
+    'Run `tare doctor` on the host: it says what is missing.',
   ),
   'long-busy': warning(
     'Too busy to measure',
     'the card has a clean run',
-    'Run tare agent --once as a job of your scheduler, or leave the card idle for a few minutes. Its health is still watched.',
+    'Run `tare agent --once --join FILE` as a job of your scheduler, or leave the card idle for a few minutes. Its health is still watched.',
   ),
 };
 export type ProblemCode = keyof typeof PROBLEM_KINDS;

@@ -38,6 +38,18 @@ export function exceptionOf({ exceptions }: FigureSet, metric: MetricName): Figu
   return exceptions?.[metric] ?? USUAL;
 }
 
+/**
+ * A lower bound of a size says only where a probe happened to stop. One of a speed comes from an instruction that is
+ * slower than the card's best, and is the same at every run, so it can be followed like any other figure.
+ */
+export function isCutShort(set: FigureSet, metric: MetricName): boolean {
+  return exceptionOf(set, metric).isLowerBound && !isTimed(metric);
+}
+
+export function isTimed(metric: MetricName): boolean {
+  return METRICS[metric].field[0] === 'speed';
+}
+
 /** The report that a figure comes from. */
 export function stampOf(set: FigureSet, metric: MetricName): ReportStamp {
   return exceptionOf(set, metric).from ?? { seq: set.seq, measuredAtMs: set.measuredAtMs };
@@ -63,11 +75,11 @@ function isWanted(set: FigureSet, other: FigureSet, metric: MetricName): boolean
   // What the driver and others held belongs to the run that measured what was left.
   const isBetter = OF_INVENTORY.has(metric)
     ? isWanted(set, other, 'usableBytes')
-    : exceptionOf(set, metric).isLowerBound && !exceptionOf(other, metric).isLowerBound;
+    : isCutShort(set, metric) && !isCutShort(other, metric);
   return isBetter && other.figures[metric] !== null;
 }
 
-/** Takes from `other` the figures that `set` lacks, or has only a lower bound of. */
+/** Takes from `other` the figures that `set` lacks, or has only from a probe that was cut short. */
 export function filledIn(set: FigureSet, other: FigureSet): FigureSet {
   const wanted = METRIC_NAMES.filter((name) => isWanted(set, other, name));
   if (wanted.length === 0) return set;
@@ -80,11 +92,12 @@ export function filledIn(set: FigureSet, other: FigureSet): FigureSet {
   return { seq: set.seq, measuredAtMs: set.measuredAtMs, figures, exceptions };
 }
 
-/** Two values of a figure can be set against each other if both are exact, and were taken by one method. */
+/** Two values of a figure can be set against each other if they were taken by one method, and neither was cut short. */
 export function areComparable(a: FigureSet, b: FigureSet, metric: MetricName): boolean {
   if (a.exceptions === null && b.exceptions === null) return true;
   const [first, second] = [exceptionOf(a, metric), exceptionOf(b, metric)];
-  return first.methodVersion === second.methodVersion && !first.isLowerBound && !second.isLowerBound;
+  const isSameMethod = first.methodVersion === second.methodVersion && first.isLowerBound === second.isLowerBound;
+  return isSameMethod && !isCutShort(a, metric);
 }
 
 /** The sets that have a figure, apart by method and with lower bounds by themselves. Exact and common ones come first. */

@@ -1,6 +1,6 @@
 import { HEALTH_CODES, METRIC_NAMES, METRICS, type MetricName, type Report } from '@tare/schema';
 import { isDisturbed } from '../report/mod.ts';
-import { exceptionOf, type FigureSet } from './figure-set.ts';
+import { type FigureSet, isCutShort } from './figure-set.ts';
 
 export const PROBE_FAILED = 'probe-failed';
 
@@ -84,8 +84,7 @@ type CheckedRun = Checks & FigureSet & { setupId: number; clean: boolean };
 const isSame = (a: RaisedFinding, b: RaisedFinding): boolean => a.code === b.code && `${a.probes}` === `${b.probes}`;
 
 function isThorough(run: CheckedRun, probes: string[]): boolean {
-  const stoppedShort = (name: MetricName): boolean =>
-    probes.includes(METRICS[name].probe) && exceptionOf(run, name).isLowerBound;
+  const stoppedShort = (name: MetricName): boolean => probes.includes(METRICS[name].probe) && isCutShort(run, name);
   return run.clean && !METRIC_NAMES.some(stoppedShort);
 }
 

@@ -22,14 +22,14 @@ type Wording = Pick<Finding, 'message' | 'advice'>;
 const apiOf = ({ api }: Report): string => (api ? API_LABELS[api] : 'The API');
 
 /** What is left for a process once the driver, its neighbours and its context have theirs. */
-function roomOf({ memory }: Report): number | null {
+function bytesLeftOf({ memory }: Report): number | null {
   if (memory.totalBytes === null) return null;
   return memory.totalBytes - (memory.reservedBytes ?? 0) - (memory.otherProcessBytes ?? 0) - (memory.contextBytes ?? 0);
 }
 
 /** AMD's OpenCL driver answers a full card with host RAM by design (rocmemory.cpp in ROCm/clr). */
 function fallsBackByDesign(report: Report): boolean {
-  const gaveWholeCard = (report.memory.usableBytes ?? 0) >= (roomOf(report) ?? 0) * API_CAP_SHARE;
+  const gaveWholeCard = (report.memory.usableBytes ?? 0) >= (bytesLeftOf(report) ?? 0) * API_CAP_SHARE;
   return report.device.vendor === 'amd' && report.api === 'opencl' && gaveWholeCard;
 }
 
@@ -90,7 +90,7 @@ const RULES: Partial<Record<FindingCode, (report: Report) => Wording | null>> = 
   'api-cap': (report) => {
     const { apiVisibleBytes, usableBytes, totalBytes } = report.memory;
     const shownBytes = Math.max(apiVisibleBytes ?? Number.POSITIVE_INFINITY, usableBytes ?? 0);
-    if (shownBytes >= (roomOf(report) ?? 0) * API_CAP_SHARE) return null;
+    if (shownBytes >= (bytesLeftOf(report) ?? 0) * API_CAP_SHARE) return null;
     return {
       message: `${apiOf(report)} shows ${formatBytes(apiVisibleBytes)} of the card's ${formatBytes(totalBytes)}.`,
       advice: isAmdApu(report.device)
@@ -104,7 +104,8 @@ const RULES: Partial<Record<FindingCode, (report: Report) => Wording | null>> = 
   'allocation-cap': (report) => {
     if (report.lowerBounds?.includes('largestAllocationBytes')) return null;
     const { largestAllocationBytes, usableBytes, apiVisibleBytes, limitedBy } = report.memory;
-    const wholeBytes = usableBytes ?? (limitedBy ? null : Math.min(roomOf(report) ?? 0, apiVisibleBytes ?? Infinity));
+    const wholeBytes =
+      usableBytes ?? (limitedBy ? null : Math.min(bytesLeftOf(report) ?? 0, apiVisibleBytes ?? Infinity));
     if (!largestAllocationBytes || largestAllocationBytes >= (wholeBytes ?? 0) * ALLOCATION_CAP_SHARE) return null;
     return {
       message: `One buffer holds at most ${formatBytes(largestAllocationBytes)}, of ${formatBytes(wholeBytes)} in all.`,

@@ -1,3 +1,5 @@
+import { snakeCase } from '@tare/analysis';
+import { SPEED_METRIC_NAMES } from '@tare/schema';
 import { stringify } from 'csv-stringify/sync';
 import type { Offer } from './offer.ts';
 import type { Purchase } from './purchase.ts';
@@ -53,9 +55,23 @@ const COLUMNS = [
   'past_fixed_share_jobs',
   'own_cards_all_taken_hours',
   'own_cards_all_taken_share',
+  'one_card_speed_basis',
+  'one_card_speed_lower_bounds',
 ] as const;
 
+const speedColumnOf = (metric: string): string => `one_card_${snakeCase(metric)}`;
+
 type Row = Record<(typeof COLUMNS)[number], string | number | null | undefined>;
+
+function speedCellsOf({ speeds }: Offer): Pick<Row, 'one_card_speed_basis' | 'one_card_speed_lower_bounds'> {
+  const figures = Object.entries(speeds?.figures ?? {});
+  const lowerBounds = figures.filter(([, figure]) => figure.isLowerBound).map(([metric]) => speedColumnOf(metric));
+  return {
+    one_card_speed_basis: speeds?.basis,
+    one_card_speed_lower_bounds: lowerBounds.join(' '),
+    ...Object.fromEntries(figures.map(([metric, { median }]) => [speedColumnOf(metric), median])),
+  };
+}
 
 function rowsOf(offer: Offer, { recommendation, currency, usage }: Purchase): Row[] {
   const { totals, coverage } = offer;
@@ -110,11 +126,16 @@ function rowsOf(offer: Offer, { recommendation, currency, usage }: Purchase): Ro
     past_fixed_share_jobs: usage?.fixedShare.jobs,
     own_cards_all_taken_hours: usage?.allOwned.allTakenHours,
     own_cards_all_taken_share: usage?.allOwned.allTakenShare,
+    ...speedCellsOf(offer),
   }));
 }
 
 /** A row for each option and workload. Undecided, failing and other quoted options follow the ranked ones, with no rank. */
 export function purchaseCsv(purchase: Purchase): string {
   const rows = offersInView(purchase, true).flatMap(({ offers }) => offers.flatMap((offer) => rowsOf(offer, purchase)));
-  return stringify(rows, { header: true, columns: [...COLUMNS], escape_formulas: true });
+  return stringify(rows, {
+    header: true,
+    columns: [...COLUMNS, ...SPEED_METRIC_NAMES.map(speedColumnOf)],
+    escape_formulas: true,
+  });
 }

@@ -12,5 +12,6 @@ export {
   USUAL_MAX_CARDS,
 } from './query.ts';
 export * from './shapes.ts';
+export { SPEEDS_HINT, type SpeedRow, speedTableOf } from './speeds.ts';
 export { type OfferGroup, offersInView } from './view.ts';
 export * from './wording.ts';

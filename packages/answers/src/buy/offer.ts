@@ -8,7 +8,8 @@ import type { PastDemand } from './history.ts';
 import type { JobFit, PurchaseJob } from './jobs.ts';
 import { type ModelForSale, modelNameOf } from './models.ts';
 import { cautionsOn, obstaclesTo } from './objections.ts';
-import type { Caution, Coverage, Obstacle, Totals } from './shapes.ts';
+import type { CardSpeeds, Caution, Coverage, Obstacle, Totals } from './shapes.ts';
+import { speedsOf } from './speeds.ts';
 
 /** What every option is judged by. */
 export interface PurchaseCriteria {
@@ -42,6 +43,7 @@ export interface Offer
   /** Advertised. Cards are ranked by this one, since few have a measured one to compare. */
   bandwidthBytesPerSecond: number | null;
   triadBytesPerSecond: number | null;
+  speeds: CardSpeeds | null;
   powerWatts: number | null;
   totals: Totals;
   jobs: JobFit[];
@@ -104,6 +106,7 @@ export function offerOf(model: ModelForSale, cardCount: number, criteria: Purcha
     usdPerUsableGiB: price && lowBytes > 0 ? price.usd / ((lowBytes * diesOf(candidate)) / GiB) : null,
     bandwidthBytesPerSecond: card?.bandwidthBytesPerSecond ?? null,
     triadBytesPerSecond: report?.speed.triadBytesPerSecond?.median ?? null,
+    speeds: speedsOf(report),
     powerWatts: card?.powerWatts ?? null,
     totals: totalsOf(card, cardCount),
     jobs: placed.map(({ fit }) => fit),

@@ -125,7 +125,7 @@ function whyNone({ shortlist, undecided, maxCards, leftOut }: Ranking): string[]
 function whyNoJobs({ watchedHours, fixedShare, unsized, cardsWithoutProcesses }: PastUsage): string[] {
   return [
     watchedHours === 0
-      ? 'No card was watched. Usage comes from running agents, within five minutes: `tare up` on this machine, or `tare agent` on others. `tare demo` shows a simulated lab.'
+      ? 'No card was watched. Usage comes from running agents, within five minutes.'
       : `Cards were watched for ${formatHours(watchedHours)}.`,
     fixedShare.jobs > 0 && `Taking a fixed share of any card, whatever their need: ${formatDemand(fixedShare)}.`,
     unsized.jobs > 0 && `The memory of ${formatDemand(unsized)} is not known.`,

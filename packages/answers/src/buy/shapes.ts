@@ -1,5 +1,5 @@
 // The parts of a purchase that the API's description takes as they are.
-import { BASES } from '@tare/schema';
+import { APIS, BASES, SPEED_METRIC_NAMES } from '@tare/schema';
 import * as z from 'zod';
 import { textOrNull, time } from '../query/shapes.ts';
 
@@ -31,6 +31,15 @@ export const totalsShape = z
   })
   .describe("Of all the option's cards together. The rates are the vendor's dense peaks.");
 export type Totals = z.output<typeof totalsShape>;
+
+export const speedsShape = z
+  .object({
+    basis: z.enum(BASES),
+    api: z.enum(APIS).nullable(),
+    figures: z.partialRecord(z.enum(SPEED_METRIC_NAMES), z.object({ median: z.number(), isLowerBound: z.boolean() })),
+  })
+  .describe("What Tare's probes timed on one card. No vendor's figure is among them.");
+export type CardSpeeds = z.output<typeof speedsShape>;
 
 const demandShape = z.object({ jobs: z.int(), cardHours: z.number() });
 export type Demand = z.output<typeof demandShape>;

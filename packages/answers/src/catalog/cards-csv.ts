@@ -1,5 +1,5 @@
 import { type Card, type Catalog, DOLLAR, findCards, type Money } from '@tare/catalog';
-import { checkEncoding, checkSize, decodeText, readTable, type Table, within } from '@tare/importers';
+import { checkEncoding, checkSize, readPlainText, readTable, type Table, within } from '@tare/importers';
 import { formatNumber, InputError, MiB } from '@tare/schema';
 import { readCardEntries, readCurrencies, type Store } from '@tare/store';
 import { stringify } from 'csv-stringify/sync';
@@ -41,7 +41,7 @@ export interface LoadedCards {
 /** Adds and amends cards from a CSV file: every row, or none. An empty cell leaves what is there. */
 export function loadCardsCsv(store: Store, bytes: Uint8Array): LoadedCards {
   checkSize(bytes.length, MAX_CARDS_CSV_BYTES, 'a file of cards');
-  const text = decodeText(bytes);
+  const text = readPlainText(bytes);
   checkEncoding(bytes);
   const table = readTable(text, isHeader, MAX_ENTRIES);
   if (!table) throw new InputError('no header row: name the columns, as in "card,quote,note" or "card,memory,quote"');

@@ -11,7 +11,7 @@ import { subjectOf } from './of-cards.ts';
 const REPORTS_SEARCHED = 400;
 
 function adviceFor({ kind, failedProbes, differences, effects }: FoundEvent): string {
-  if (failedProbes.length > 0) return 'Stop the rollout, and run tare doctor on one of these hosts.';
+  if (failedProbes.length > 0) return 'Stop the rollout, and run `tare doctor` on one of these hosts.';
   if (kind === 'change')
     return 'Hold the rollout, and go back if jobs need what was lost. If it is worth its price, acknowledge it.';
   if (differences.length > 0) return "Give the card its peers' settings, then probe again.";

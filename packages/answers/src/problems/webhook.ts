@@ -41,7 +41,7 @@ function textOf(problems: FleetProblem[], event?: DriftEvent): string {
   return [
     `Tare, ${severity}: ${title}`,
     ...problems.slice(0, NAMED_PROBLEMS).map(lineOf),
-    ...(unnamed > 0 ? [`And ${countOf(unnamed, 'more problem')} of this kind: tare problems lists them.`] : []),
+    ...(unnamed > 0 ? [`And ${countOf(unnamed, 'more problem')} of this kind: \`tare problems\` lists them.`] : []),
     ...(event?.stoppedWorkloads.length
       ? [`No longer fit: ${event.stoppedWorkloads.join(', ')}`.slice(0, MAX_LINE_LENGTH)]
       : []),

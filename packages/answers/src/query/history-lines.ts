@@ -1,8 +1,17 @@
-import { type Change, compareValues, exceptionOf, groupBy, type MetricName, type Setup } from '@tare/analysis';
+import {
+  type Change,
+  compareValues,
+  exceptionOf,
+  groupBy,
+  isCutShort,
+  isTimed,
+  type MetricName,
+  type Setup,
+} from '@tare/analysis';
 import { METRICS } from '@tare/schema';
 import {
-  addTallies,
   type DayTally,
+  joinDayTallies,
   readDays,
   readSeries,
   type SeriesState,
@@ -20,8 +29,12 @@ const LINES_PER_PAGE = 20;
 /** Of a device with more reports in the period, the latest. */
 export const MAX_DEVICE_POINTS = 2000;
 
-const withMethod = (point: HistoryPoint, methodVersion: number): HistoryPoint =>
-  methodVersion === 1 ? point : { ...point, methodVersion };
+/** A point leaves out what is usual, since a line can have thousands. */
+function withMethod(point: HistoryPoint, methodVersion: number, isLowerBound: boolean): HistoryPoint {
+  if (methodVersion !== 1) point.methodVersion = methodVersion;
+  if (isLowerBound) point.isLowerBound = true;
+  return point;
+}
 
 /** The last digits of a sum of speeds depend on the order in which the reports came. */
 function meanOf(metric: MetricName, sum: number, count: number): number {
@@ -38,25 +51,24 @@ function dayPoints(
   isJoined: boolean,
 ): HistoryPoint[] {
   const seriesIds = scope.isNarrowed ? scope.series.map(({ id }) => id) : null;
-  const days = new Map<number, DayTally & { drivers: string[] }>();
-  for (const [driver, own] of [...groupBy(setups, ({ driver }) => driver)].sort(([a], [b]) => compareValues(a, b))) {
+  const days = new Map<number, { day: DayTally; drivers: string[] }>();
+  const byDriver = [...groupBy(setups, ({ driver }) => driver)].sort(([a], [b]) => compareValues(a, b));
+  for (const [driver, own] of byDriver) {
     const selection = { setupIds: own.map(({ id }) => id), seriesIds, ...span };
-    for (const { dayStartMs, methodVersion, tally } of readDays(store, selection, metric)) {
-      const known = days.get(dayStartMs);
-      if (known?.methodVersion === methodVersion) {
-        known.tally = addTallies(known.tally, tally);
-        known.drivers.push(driver ?? 'unknown');
-      } else if (!known || known.methodVersion < methodVersion) {
-        days.set(dayStartMs, { dayStartMs, methodVersion, tally, drivers: [driver ?? 'unknown'] });
-      }
+    for (const day of readDays(store, selection, metric)) {
+      const known = days.get(day.dayStartMs);
+      if (known && known.day.methodVersion > day.methodVersion) continue;
+      const drivers = known?.day.methodVersion === day.methodVersion ? known.drivers : [];
+      days.set(day.dayStartMs, { day: joinDayTallies(known?.day, day), drivers: [...drivers, driver ?? 'unknown'] });
     }
   }
   return [...days.values()]
-    .sort((a, b) => a.dayStartMs - b.dayStartMs)
-    .map(({ dayStartMs, methodVersion, tally: [devices, sum, min, max], drivers }) => {
-      const point: HistoryPoint = { at: iso(dayStartMs), value: meanOf(metric, sum, devices), min, max, devices };
+    .sort((a, b) => a.day.dayStartMs - b.day.dayStartMs)
+    .map(({ day, drivers }) => {
+      const [devices, sum, min, max] = day.tally;
+      const point: HistoryPoint = { at: iso(day.dayStartMs), value: meanOf(metric, sum, devices), min, max, devices };
       if (isJoined) point.drivers = drivers;
-      return withMethod(point, methodVersion);
+      return withMethod(point, day.methodVersion, day.isLowerBound);
     });
 }
 
@@ -120,13 +132,18 @@ export function deviceLines(
   const page = pageOf(series, query, LINES_PER_PAGE);
   const lineOf = (one: SeriesState): HistoryLine => {
     const readings = readSeries(store, snapshot, one, { ...span, metric, limit: MAX_DEVICE_POINTS }).filter(
-      (reading) =>
-        setupIds.has(reading.setup.id) && (reading.setup.display || !exceptionOf(reading, metric).isLowerBound),
+      (reading) => setupIds.has(reading.setup.id) && (reading.setup.display || !isCutShort(reading, metric)),
     );
     const points = readings.map((reading) => {
-      const [value, { driver, os, ecc, display }] = [reading.figures[metric] as number, reading.setup];
+      const value = reading.figures[metric] as number;
+      const { driver, os, ecc, display } = reading.setup;
+      const { methodVersion, isLowerBound } = exceptionOf(reading, metric);
       const point = { at: iso(reading.measuredAtMs), value, min: value, max: value, devices: 1 };
-      return withMethod({ ...point, setup: { driver, os, ecc, display } }, exceptionOf(reading, metric).methodVersion);
+      return withMethod(
+        { ...point, setup: { driver, os, ecc, display } },
+        methodVersion,
+        isLowerBound && isTimed(metric),
+      );
     });
     return { ...cohortOf((readings.at(-1) ?? one.latest).setup).cohort, device: deviceNameOf(one), points };
   };

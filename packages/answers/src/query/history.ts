@@ -26,6 +26,7 @@ const pointShape = fields(['value', 'min', 'max', 'devices'], z.number())
   .extend({
     at: time,
     methodVersion: z.int().optional().describe("Its probe's method, where it is not the first."),
+    isLowerBound: z.boolean().optional().describe('Set on a speed that a faster instruction would beat.'),
     drivers: z.array(z.string()).optional().describe("On a joined line, those of that day's cards."),
     setup: cohortShape
       .pick({ driver: true, os: true, ecc: true, display: true })
@@ -98,7 +99,7 @@ export function historyCsv({ metric, items }: History): string {
       changes: changes.map(describeDifferences).join('; '),
     })),
   );
-  const figures = ['metric', 'value', 'min', 'max', 'devices', 'changes'];
+  const figures = ['metric', 'value', 'min', 'max', 'devices', 'changes', 'isLowerBound'];
   return toCsv(['at', ...COHORT_COLUMNS, 'host', 'deviceId', ...figures], rows);
 }
 

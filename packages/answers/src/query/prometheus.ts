@@ -1,4 +1,12 @@
-import { type CohortAssignment, exceptionOf, METRIC_NAMES, METRICS, type MetricName, SEVERITIES } from '@tare/analysis';
+import {
+  type CohortAssignment,
+  exceptionOf,
+  METRIC_NAMES,
+  METRICS,
+  type MetricName,
+  SEVERITIES,
+  snakeCase,
+} from '@tare/analysis';
 import { TARE_VERSION } from '@tare/schema';
 import { countRejects, type HostSummary, listHostStatuses, type SeriesState, type Store } from '@tare/store';
 import * as z from 'zod';
@@ -65,7 +73,7 @@ function devicesOf({ snapshot, series, setupIds, cohortOf }: Scope): Device[] {
 }
 
 function figureGauge(metric: MetricName, devices: Device[]): string {
-  const name = `tare_device_${metric.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`;
+  const name = `tare_device_${snakeCase(metric)}`;
   const samples = devices.map(({ labels, series }): Sample => [labels, series.latestClean?.figures[metric]]);
   return gaugeOf(name, `${METRICS[metric].label}, by the latest clean report that has it.`, samples);
 }

@@ -1,10 +1,19 @@
-import { type Reading, stampOf } from '@tare/analysis';
-import { METRIC_NAMES, METRICS, parseReport, REPORT_SCHEMA_VERSION, type Report, sectionsOf } from '@tare/schema';
+import { exceptionOf, type Reading, stampOf } from '@tare/analysis';
+import {
+  METRIC_NAMES,
+  METRICS,
+  parseReport,
+  REPORT_SCHEMA_VERSION,
+  type Report,
+  SPEED_METRIC_NAMES,
+  sectionsOf,
+} from '@tare/schema';
 import { REPAIR_ADVICE, readSoundReport, type Store } from '@tare/store';
 import { iso } from './shapes.ts';
 
 /** Stands in for a damaged report, with the figures that were read from it when it came. */
-function reportOfFigures({ seq, series, setup, measuredAtMs, figures, clean }: Reading): Report {
+function reportOfFigures(reading: Reading): Report {
+  const { seq, series, setup, measuredAtMs, figures, clean } = reading;
   const { source, api, os, kernel, partitionKind: kind, partitionProfile: profile, ...device } = setup;
   const { memory, ...sections } = sectionsOf(figures);
   return parseReport({
@@ -17,6 +26,7 @@ function reportOfFigures({ seq, series, setup, measuredAtMs, figures, clean }: R
     device: { ...device, id: series.deviceId, partition: kind && { kind, profile } },
     memory: { ...memory, limitedBy: clean ? null : 'budget' },
     ...sections,
+    lowerBounds: SPEED_METRIC_NAMES.filter((name) => exceptionOf(reading, name).isLowerBound),
     findings: [
       {
         code: 'damaged',
@@ -40,6 +50,6 @@ export function reportOfReading(store: Store, reading: Reading): Report {
     const from = reports.get(stampOf(reading, name).seq) as Report;
     Object.assign(report[section], { [field]: (from[section] as Record<string, unknown>)[field] });
   }
-  const stoppedShort = known.filter((name) => reports.get(stampOf(reading, name).seq)?.lowerBounds?.includes(name));
-  return { ...report, lowerBounds: stoppedShort };
+  const lowerBounds = known.filter((name) => reports.get(stampOf(reading, name).seq)?.lowerBounds?.includes(name));
+  return { ...report, lowerBounds };
 }

@@ -1,4 +1,4 @@
-import { formatSigned, METRICS, type MetricName } from '@tare/analysis';
+import { formatMetric, formatSigned, METRICS, type MetricName } from '@tare/analysis';
 import { formatShare } from '@tare/schema';
 import type { SideFigure } from './side-by-side.ts';
 
@@ -6,7 +6,7 @@ const REASONS = { 'lower-bound': 'not compared: a lower bound', method: 'not com
 
 export function describeSideFigure(metric: MetricName, { median, min, max, isLowerBound }: SideFigure): string {
   const { format } = METRICS[metric];
-  return median === null ? `${format(min)} to ${format(max)}` : `${isLowerBound ? 'at least ' : ''}${format(median)}`;
+  return median === null ? `${format(min)} to ${format(max)}` : formatMetric(metric, median, isLowerBound);
 }
 
 /** In the figure's unit and in per cent, or why there is none. */

@@ -1,4 +1,4 @@
-import { exceptionOf, type FigureSet, stampOf, type Timeline } from '@tare/analysis';
+import { exceptionOf, type FigureSet, isCutShort, isTimed, stampOf, type Timeline } from '@tare/analysis';
 import { METRIC_NAMES, type MetricName } from '@tare/schema';
 import { and, eq, gte, lt, sql } from 'drizzle-orm';
 import { reports, setups } from '../reports/tables.ts';
@@ -53,9 +53,15 @@ const statements = perStore(({ db }) => {
 
 /** Null for a figure that does not count. Under a display all sizes are lower bounds, and so are alike. */
 export function tallyKeyOf(set: FigureSet, metric: MetricName, display: boolean): string | null {
+  if (set.figures[metric] === null || (isCutShort(set, metric) && !display)) return null;
   const { methodVersion, isLowerBound } = exceptionOf(set, metric);
-  if (set.figures[metric] === null || (isLowerBound && !display)) return null;
+  if (isLowerBound && isTimed(metric)) return `${metric}@${methodVersion}@lower-bound`;
   return methodVersion === 1 ? metric : `${metric}@${methodVersion}`;
+}
+
+export function parseTallyKey(key: string): { metric: string; methodVersion: number; isLowerBound: boolean } {
+  const [metric = '', methodVersion = 1, bound] = key.split('@');
+  return { metric, methodVersion: Number(methodVersion), isLowerBound: bound !== undefined };
 }
 
 /** `counted` holds the keys that this device has already given that day. */

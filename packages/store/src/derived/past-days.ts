@@ -1,16 +1,17 @@
-import { exceptionOf, type FigureSet } from '@tare/analysis';
+import type { FigureSet } from '@tare/analysis';
 import type { MetricName } from '@tare/schema';
 import { and, between, eq, isNotNull, sql } from 'drizzle-orm';
 import type { ReportSelection } from '../reports/list.ts';
 import { reports, setups } from '../reports/tables.ts';
 import { among } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
-import { addTallies, DAY_MS, dayStartOf, tallyKeyOf } from './days.ts';
+import { addTallies, DAY_MS, dayStartOf, parseTallyKey, tallyKeyOf } from './days.ts';
 import { days, type FigureTally } from './tables.ts';
 
 export interface DayTally {
   dayStartMs: number;
   methodVersion: number;
+  isLowerBound: boolean;
   tally: FigureTally;
 }
 
@@ -36,8 +37,8 @@ function talliedDays(store: Store, { setupIds, sinceMs, untilMs }: ReportSelecti
   const found: DayTally[] = [];
   for (const [dayStartMs, json] of selectDays(store).values(asked) as [number, string][]) {
     for (const [key, tally] of Object.entries<FigureTally | null>(JSON.parse(json))) {
-      const [name, methodVersion = 1] = key.split('@');
-      if (tally && name === metric) found.push({ dayStartMs, methodVersion: Number(methodVersion), tally });
+      const { metric: name, ...method } = parseTallyKey(key);
+      if (tally && name === metric) found.push({ dayStartMs, ...method, tally });
     }
   }
   return found;
@@ -68,21 +69,23 @@ function countedDays({ db }: Store, selection: ReportSelection, metric: MetricNa
     const key = tallyKeyOf(set, metric, row.display);
     const name = `${row.seriesId} ${row.setupId} ${dayStartMs} ${key}`;
     if (key === null || firsts.has(name)) continue;
-    const { methodVersion } = exceptionOf(set, metric);
-    firsts.set(name, { dayStartMs, methodVersion, tally: [1, value, value, value] });
+    const { methodVersion, isLowerBound } = parseTallyKey(key);
+    firsts.set(name, { dayStartMs, methodVersion, isLowerBound, tally: [1, value, value, value] });
   }
   return [...firsts.values()];
 }
 
-/** One figure's tally, for each UTC day that has one. A day of two methods has the later one's. */
+/** Two tallies of one day as one. Of two methods, the later one counts. */
+export function joinDayTallies(known: DayTally | undefined, day: DayTally): DayTally {
+  if (!known || known.methodVersion < day.methodVersion) return day;
+  if (known.methodVersion > day.methodVersion) return known;
+  return { ...day, isLowerBound: known.isLowerBound || day.isLowerBound, tally: addTallies(known.tally, day.tally) };
+}
+
+/** One figure's tally, for each UTC day that has one. */
 export function readDays(store: Store, selection: ReportSelection, metric: MetricName): DayTally[] {
+  const parts = selection.seriesIds ? countedDays(store, selection, metric) : talliedDays(store, selection, metric);
   const byDay = new Map<number, DayTally>();
-  const parts = (selection.seriesIds ? countedDays : talliedDays)(store, selection, metric);
-  for (const { dayStartMs, methodVersion, tally } of parts) {
-    const known = byDay.get(dayStartMs);
-    if (methodVersion < (known?.methodVersion ?? 0)) continue;
-    const earlier = known?.methodVersion === methodVersion ? known.tally : undefined;
-    byDay.set(dayStartMs, { dayStartMs, methodVersion, tally: addTallies(earlier, tally) });
-  }
+  for (const day of parts) byDay.set(day.dayStartMs, joinDayTallies(byDay.get(day.dayStartMs), day));
   return [...byDay.values()].sort((a, b) => a.dayStartMs - b.dayStartMs);
 }

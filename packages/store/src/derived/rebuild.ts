@@ -14,7 +14,7 @@ import { nextRevision } from './series.ts';
 import { days, derivation, periods, series } from './tables.ts';
 
 /** Raise the number when a rule changes what is derived. A store is then rebuilt once, as it is for a new figure. */
-const RULES = `3 ${METRIC_NAMES}`;
+const RULES = `4 ${METRIC_NAMES}`;
 
 const REPORTS_PER_STEP = 1000;
 const SERIES_PER_STEP = 50;

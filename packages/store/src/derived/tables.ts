@@ -61,7 +61,7 @@ export const changes = sqliteView('changes', {
   on earlier.series_id = later.series_id and earlier.number = later.number - 1`);
 
 export type FigureTally = [count: number, sum: number, min: number, max: number];
-/** By figure, as in `usableBytes`, or `usableBytes@2` for the second method of its probe. */
+/** By figure, as in `usableBytes`. `@2` follows for the second method of its probe, and `@lower-bound` for such a speed. */
 export type FigureTallies = Record<string, FigureTally>;
 
 /** A setup's figures on one UTC day, with each device counted once, by its first value. */

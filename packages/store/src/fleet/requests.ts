@@ -57,7 +57,7 @@ function countReports({ db }: Store, agent: string, sinceMs: number): string {
     .get()?.total;
   return total
     ? `${countOf(total, 'report')} came.`
-    : 'No report had come by then: tare doctor on the host says what it finds.';
+    : 'No report had come by then: `tare doctor` on the host says what it finds.';
 }
 
 export function noteFinishedRequest(store: Store, agent: string, heartbeat: Heartbeat, atMs: number): void {

@@ -1,13 +1,5 @@
-import { describeEcc, isLowerBound } from '@tare/analysis';
-import {
-  formatBandwidth,
-  formatBytes,
-  formatNumber,
-  formatShare,
-  type Report,
-  SPEED_METRIC_NAMES,
-  SPEED_METRICS,
-} from '@tare/schema';
+import { describeEcc, describeTimings, isLowerBound, withBound } from '@tare/analysis';
+import { formatBandwidth, formatBytes, formatNumber, formatShare, type Report } from '@tare/schema';
 import { Badge, Facts, Stat, Table, type View } from '../../frame/mod.ts';
 
 function known<Value>(value: Value | null | undefined, format: (value: Value) => string): string | null {
@@ -22,12 +14,14 @@ export function ReportStats({ report, advertisedBytes }: { report: Report; adver
     ? `the ${formatBytes(advertisedBytes)} advertised`
     : `the ${formatBytes(totalBytes)} in total`;
   const wholeBytes = advertisedBytes ?? totalBytes;
+  const share = wholeBytes && usableBytes !== null ? formatShare(usableBytes / wholeBytes) : null;
+  const isUsableBound = isLowerBound(report, 'usableBytes');
   return (
     <div class="stats">
       <Stat
-        label={isLowerBound(report, 'usableBytes') ? 'Usable, at least' : 'Usable'}
+        label={isUsableBound ? 'Usable, at least' : 'Usable'}
         value={formatBytes(usableBytes)}
-        detail={wholeBytes && usableBytes !== null ? `${formatShare(usableBytes / wholeBytes)} of ${whole}` : null}
+        detail={share && `${withBound(share, isUsableBound)} of ${whole}`}
       />
       <Stat
         label={isLowerBound(report, 'largestAllocationBytes') ? 'Largest allocation, at least' : 'Largest allocation'}
@@ -106,20 +100,26 @@ export function SetupFacts({
   );
 }
 
-export function SpeedTable({ report: { speed } }: { report: Report }): View {
-  // A timing from a CSV export has its median alone, and no samples.
-  const rows = SPEED_METRIC_NAMES.flatMap((name) => (speed[name] ? [{ ...speed[name], ...SPEED_METRICS[name] }] : []));
+export function SpeedTable({ report }: { report: Report }): View {
   return (
     <Table
       caption="Speed"
-      rows={rows}
+      rows={describeTimings(report)}
       empty="Nothing was timed."
       columns={[
-        { head: 'Kernel', cell: ({ label }) => <span class="nowrap">{label}</span> },
-        { head: 'Median', numeric: true, cell: ({ format, median }) => <strong>{format(median)}</strong> },
-        { head: 'Best', numeric: true, cell: ({ format, best, samples }) => samples > 0 && format(best) },
-        { head: 'Spread', numeric: true, cell: ({ spread, samples }) => samples > 0 && formatShare(spread) },
-        { head: 'Of pin rate', numeric: true, cell: ({ pinShare }) => known(pinShare, formatShare) },
+        {
+          head: 'Kernel',
+          cell: ({ label, remarks }) => (
+            <>
+              <span class="nowrap">{label}</span>
+              {remarks.length > 0 && <small>{remarks.join('; ')}</small>}
+            </>
+          ),
+        },
+        { head: 'Median', numeric: true, cell: ({ median }) => <strong>{median}</strong> },
+        { head: 'Best', numeric: true, cell: ({ best }) => best },
+        { head: 'Spread', numeric: true, cell: ({ spread }) => spread },
+        { head: 'Of pin rate', numeric: true, cell: ({ pinShare }) => pinShare },
       ]}
     />
   );
