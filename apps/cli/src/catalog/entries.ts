@@ -2,7 +2,7 @@ import { loadCardsCsv, loadSummary, removeCardEntry, writeCardsCsv } from '@tare
 import { within } from '@tare/importers';
 import { openStore, readCardEntries } from '@tare/store';
 import type { GlobalOptions } from '../options.ts';
-import { printJson, printLine } from '../output.ts';
+import { printData, printJson, printLine } from '../output.ts';
 import { readInputFile } from './read-file.ts';
 
 export function runLoad(path: string, { dataDir, json }: GlobalOptions): void {
@@ -14,7 +14,7 @@ export function runLoad(path: string, { dataDir, json }: GlobalOptions): void {
 export function runExport({ dataDir, json }: GlobalOptions): void {
   const store = openStore(dataDir);
   if (json) printJson(readCardEntries(store));
-  else process.stdout.write(writeCardsCsv(store));
+  else printData(writeCardsCsv(store));
 }
 
 export function runRemoveCard(text: string, { dataDir, json }: GlobalOptions): void {

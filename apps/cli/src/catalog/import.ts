@@ -14,7 +14,7 @@ import { anonymizeReports } from '@tare/importers';
 import { basisOf, formatBytes, formatNumber, type Report } from '@tare/schema';
 import { openStore, readCatalog, storePath } from '@tare/store';
 import type { GlobalOptions } from '../options.ts';
-import { printLine, printNote, printTable } from '../output.ts';
+import { printData, printLine, printNote, printTable } from '../output.ts';
 import { readFileToImport, readStandardInput } from './read-file.ts';
 
 const ROWS_SHOWN = 20;
@@ -49,12 +49,12 @@ async function printReports(files: ImportedFile[], catalog: Catalog, { anonymize
     for (const { reports } of isWhole ? [file] : readImport(readFileToImport(file.name), catalog, [])) {
       for (const report of anonymize && !isWhole ? anonymizeReports(reports) : reports) {
         const json = JSON.stringify(report, null, 2).replaceAll('\n', '\n  ');
-        if (!process.stdout.write(`${separator}  ${json}`)) await once(process.stdout, 'drain');
+        if (!printData(`${separator}  ${json}`)) await once(process.stdout, 'drain');
         separator = ',\n';
       }
     }
   }
-  process.stdout.write(separator === '[\n' ? '[]\n' : '\n]\n');
+  printData(separator === '[\n' ? '[]\n' : '\n]\n');
 }
 
 function printFile(file: ImportedFile, catalog: Catalog, dryRun: boolean): void {

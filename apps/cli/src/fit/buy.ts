@@ -1,7 +1,7 @@
 import { answerPurchase, type Purchase, parseQuery, purchaseCsv, purchaseQuerySchema } from '@tare/answers';
 import { OperationError } from '@tare/schema';
 import type { GlobalOptions } from '../options.ts';
-import { printJson } from '../output.ts';
+import { printData, printJson } from '../output.ts';
 import { askServer, type ServerRequest } from '../server.ts';
 import { printPurchase } from './print-purchase.ts';
 import { withStore } from './with-store.ts';
@@ -30,6 +30,6 @@ export async function runBuy(
     : withStore(dataDir, (store) => answerPurchase(store, parseQuery(purchaseQuerySchema, query)));
   refuseWithoutDemand(purchase);
   if (json) printJson(purchase);
-  else if (format === 'csv') process.stdout.write(purchaseCsv(purchase));
+  else if (format === 'csv') printData(purchaseCsv(purchase));
   else printPurchase(purchase, flags.all === true);
 }

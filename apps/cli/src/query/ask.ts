@@ -3,7 +3,7 @@ import { openStore } from '@tare/store';
 import type { Command } from 'commander';
 import { withExistingStore } from '../fleet/existing-store.ts';
 import { globalOptions } from '../options.ts';
-import { printable, printJson, printNote, printTable } from '../output.ts';
+import { printable, printData, printJson, printNote, printTable } from '../output.ts';
 import { askServer } from '../server.ts';
 import { parametersOf } from './flags.ts';
 
@@ -69,7 +69,7 @@ export async function askAndPrint(command: Command, query: QueryDeclaration, pri
   const parsed = parseQuery(query.parameters, typed);
   const answer = await (server ? askAllPages(server, query, typed) : askHere(dataDir, query, parsed));
   if (json || format === 'json') printJson(BARE_LISTS.includes(query.name) ? answer.items : answer);
-  else if (format === 'csv' && query.csv) process.stdout.write(forOutput(query.csv(answer)));
+  else if (format === 'csv' && query.csv) printData(query.csv(answer));
   else print(answer as never);
   return answer;
 }
