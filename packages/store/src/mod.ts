@@ -6,6 +6,7 @@ export * from './fleet/mod.ts';
 export { openDatabase, openStore, showProgress } from './open.ts';
 export * from './problems/mod.ts';
 export * from './reports/mod.ts';
+export * from './sessions/mod.ts';
 export { keptWhile, perStore, type Store, storePath } from './store.ts';
 export * from './usage/mod.ts';
 export * from './workloads/mod.ts';

@@ -1,2 +1,2 @@
 export { guard } from './guard.ts';
-export { localPath, loginRoutes } from './login.tsx';
+export { loginRoutes } from './login.tsx';

@@ -1,41 +1,42 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { addSession, findSession, removeSession, type StoredSession } from '@tare/store';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { SiteContext } from '../frame/mod.ts';
 
 const SESSION_SECONDS = 30 * 86_400;
 
-function sign(c: SiteContext, text: string): string {
+function keyedHash(c: SiteContext, text: string): string {
   return createHmac('sha256', c.var.site.adminToken).update(text).digest('hex');
-}
-
-function same(c: SiteContext, a: string, b: string): boolean {
-  return timingSafeEqual(Buffer.from(sign(c, a)), Buffer.from(sign(c, b)));
 }
 
 /** Cookies ignore ports, so two sites on one machine need two names. */
 function cookieName(c: SiteContext): string {
-  return `tare-${sign(c, 'cookie name').slice(0, 8)}`;
+  return `tare-${keyedHash(c, 'cookie name').slice(0, 8)}`;
 }
 
-/** The cookie holds its own end and a signature, never the token. A new token ends every session. */
-function sessionUntil(c: SiteContext, endMs: number): string {
-  return `${endMs}.${sign(c, `session ${endMs}`)}`;
+/** It depends on the admin token, so a new token ends every session. */
+function sessionKey(c: SiteContext, cookie: string): string {
+  return keyedHash(c, `session ${cookie}`);
 }
 
 export function isAdminToken(c: SiteContext, text: string): boolean {
-  return same(c, text.trim(), c.var.site.adminToken);
+  // Hashes are of one length, which a comparison in constant time needs.
+  const given = Buffer.from(keyedHash(c, text.trim()));
+  const expected = Buffer.from(keyedHash(c, c.var.site.adminToken));
+  return timingSafeEqual(given, expected);
 }
 
-export function isAdmin(c: SiteContext): boolean {
-  const bearer = /^Bearer (.+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
-  if (bearer !== undefined) return isAdminToken(c, bearer);
-  const cookie = getCookie(c, cookieName(c)) ?? '';
-  const endMs = Number.parseInt(cookie, 10);
-  return endMs > Date.now() && same(c, cookie, sessionUntil(c, endMs));
+export function sessionOf(c: SiteContext): StoredSession | undefined {
+  const cookie = getCookie(c, cookieName(c));
+  return cookie ? findSession(c.var.store, sessionKey(c, cookie)) : undefined;
 }
 
 export function startSession(c: SiteContext): void {
-  setCookie(c, cookieName(c), sessionUntil(c, Date.now() + SESSION_SECONDS * 1000), {
+  // The new cookie takes the place of an earlier one, which Sign out could then no longer end.
+  if (c.var.session) removeSession(c.var.store, c.var.session.key);
+  const cookie = randomBytes(32).toString('base64url');
+  addSession(c.var.store, sessionKey(c, cookie), Date.now() + SESSION_SECONDS * 1000);
+  setCookie(c, cookieName(c), cookie, {
     httpOnly: true,
     sameSite: 'Lax',
     maxAge: SESSION_SECONDS,
@@ -44,5 +45,6 @@ export function startSession(c: SiteContext): void {
 }
 
 export function endSession(c: SiteContext): void {
+  if (c.var.session) removeSession(c.var.store, c.var.session.key);
   deleteCookie(c, cookieName(c));
 }

@@ -13,6 +13,9 @@ import { useRequestContext } from 'hono/jsx-renderer';
 import { QuoteForm } from '../catalog/quote-form.tsx';
 import { withDemo } from '../fit/query.ts';
 import {
+  Command,
+  formHandler,
+  limitForm,
   Notice,
   newRoutes,
   Panel,
@@ -25,7 +28,8 @@ import {
 } from '../frame/mod.ts';
 import { BuyForm, type Mistakes, TYPED_FIELDS } from './buy-form.tsx';
 import { Recommended, Report } from './report.tsx';
-import { AddJob, formOf, limitForm } from './workloads.tsx';
+import { BUY_PAGE } from './workload-changes.ts';
+import { AddJob } from './workloads.tsx';
 
 export const buyPage = newRoutes();
 
@@ -35,7 +39,7 @@ type Parameters = ReturnType<typeof queryOf>;
 
 function Quotes({ purchase }: { purchase?: Purchase }): View {
   const cards = purchase && offersInView(purchase).flatMap(({ offers }) => offers);
-  return <QuoteForm cards={cards} back={useUrlWith()} />;
+  return <QuoteForm cards={cards} />;
 }
 
 function FirstSteps(): View {
@@ -45,7 +49,7 @@ function FirstSteps(): View {
       <Panel title="No workload is saved yet" hint="Three steps lead to a printed case for a purchase.">
         <ol class="steps">
           <li>
-            Add the jobs that the cards must hold, below or with <code>tare workloads save JOB</code>.
+            Add the jobs that the cards must hold, below or with <Command>tare workloads save JOB</Command>.
           </li>
           <li>
             Give your shortlist and budget, and enter your quotes. If they are not in dollars,{' '}
@@ -120,12 +124,15 @@ function Actions({ purchase, parameters }: { purchase: Purchase; parameters: Par
   );
 }
 
-function RemovedWorkloads({ names }: { names: string[] }): View {
+function RemovedWorkloads({ names, takesAll }: { names: string[]; takesAll: boolean }): View {
   return (
     <>
       {names.map((name) => (
         <Notice tone="warn">The workload “{name}” is no longer saved, so this report is without it.</Notice>
       ))}
+      {names.length > 0 && takesAll && (
+        <Notice tone="warn">None of this link's workloads is left, so the report is for all that are saved.</Notice>
+      )}
     </>
   );
 }
@@ -134,9 +141,10 @@ buyPage.get('/buy', (c) => {
   const saved = listWorkloads(c.var.store).map(({ name }) => name);
   const named = [...new Set(c.req.queries('workload'))].filter(Boolean);
   const workload = named.filter((name) => saved.includes(name));
-  const removed = <RemovedWorkloads names={named.filter((name) => !saved.includes(name))} />;
   const parameters: Parameters = { ...withoutHiddenFields(queryOf(c)), workload };
   const isFromUsage = parameters.fromUsage === 'true';
+  const takesAll = workload.length === 0 && saved.length > 0 && !isFromUsage;
+  const removed = <RemovedWorkloads names={named.filter((name) => !saved.includes(name))} takesAll={takesAll} />;
   if (saved.length === 0 && !isFromUsage) {
     return c.render(
       <>
@@ -152,7 +160,7 @@ buyPage.get('/buy', (c) => {
   return c.render(
     <>
       {removed}
-      <BuyForm chosen={workload.length > 0 || isFromUsage ? workload : saved} mistakes={mistakes} />
+      <BuyForm chosen={takesAll ? saved : workload} mistakes={mistakes} />
       {Object.entries(mistakes).map(
         ([name, mistake]) =>
           !TYPED_FIELDS.some((field) => field === name) && (
@@ -186,8 +194,11 @@ buyPage.get('/buy', (c) => {
 });
 
 // The page's own form posts to /quotes. This is the route that the first release had.
-buyPage.post('/buy', limitForm, async (c) => {
-  const { card = '', quote = '' } = await formOf(c);
-  setQuote(c.var.store, card, quote);
-  return c.redirect(`/buy${new URL(c.req.url).search}`, 303);
-});
+buyPage.post(
+  '/buy',
+  limitForm,
+  formHandler(BUY_PAGE, (c, { fields: { card = '', quote = '' } }) => {
+    setQuote(c.var.store, card, quote);
+    return { lines: ['Saved the quote.'] };
+  }),
+);

@@ -1,38 +1,20 @@
-// The Buy page's saved workloads: listing, adding and removing them.
-import { isDeepStrictEqual } from 'node:util';
-import { TASK_LABELS } from '@tare/analysis';
+// The Buy page's saved workloads: their list, and the form that adds one.
 import type { Purchase } from '@tare/answers';
-import {
-  goesWithTask,
-  MiB,
-  NAMED_MODELS,
-  parseWorkload,
-  TASKS,
-  type Task,
-  type Workload,
-  workloadFromFields,
-} from '@tare/schema';
-import { listWorkloads, removeWorkload, type Store, saveWorkload } from '@tare/store';
-import { bodyLimit } from 'hono/body-limit';
+import { NAMED_MODELS, type Task } from '@tare/schema';
+import { listWorkloads } from '@tare/store';
 import { useRequestContext } from 'hono/jsx-renderer';
 import { Prose } from '../fit/parts.tsx';
 import {
+  ActionButton,
   AdminForm,
   type Column,
-  newRoutes,
   Panel,
   pathWith,
   Select,
-  type SiteContext,
   type SiteEnv,
   Table,
   type View,
 } from '../frame/mod.ts';
-
-export const workloadForms = newRoutes();
-
-/** The page's choices ride along in a form's address. */
-const useSearch = (): string => new URL(useRequestContext().req.url).search;
 
 export function Workloads({ workloads }: Pick<Purchase, 'workloads'>): View {
   const columns: Column<Purchase['workloads'][number]>[] = [
@@ -54,14 +36,12 @@ export function Workloads({ workloads }: Pick<Purchase, 'workloads'>): View {
       head: 'Saved',
       numeric: true,
       cell: ({ name, savedAt }) => (
-        <form method="post" action={`/workloads/remove${useSearch()}`}>
+        <>
           {savedAt.slice(0, 10)}{' '}
-          {useRequestContext<SiteEnv>().var.admin && (
-            <button type="submit" name="name" value={name} aria-label={`Remove ${name}`}>
-              Remove
-            </button>
-          )}
-        </form>
+          <ActionButton action="/workloads/remove" fields={{ name, seen: savedAt }} label={`Remove ${name}`}>
+            Remove
+          </ActionButton>
+        </>
       ),
     },
   ];
@@ -91,7 +71,7 @@ export function AddJob({ title }: { title: string }): View {
   );
   return (
     <Panel title={title} hint={hint}>
-      <AdminForm action={`/workloads/model${useSearch()}`} purpose="add a job" class="inline-fields">
+      <AdminForm action="/workloads/model" purpose="add a job" class="inline-fields">
         <Select
           label="Language model"
           name="languageModel"
@@ -106,48 +86,3 @@ export function AddJob({ title }: { title: string }): View {
     </Panel>
   );
 }
-
-export const limitForm = bodyLimit({ maxSize: MiB });
-
-export async function formOf(c: SiteContext): Promise<Record<string, string | undefined>> {
-  return Object.fromEntries(new URLSearchParams(await c.req.text()));
-}
-
-/** Back to the page as it was, with these workloads chosen. */
-function backToPage(c: SiteContext, choose: (chosen: string[]) => string[]): Response {
-  const workload = choose(c.req.queries('workload') ?? []);
-  return c.redirect(pathWith(`/buy${new URL(c.req.url).search}`, { workload }), 303);
-}
-
-/** The same job keeps its name, and another never replaces it. */
-function freeNameFor(store: Store, workload: Workload, wanted: string): string {
-  const saved = new Map(listWorkloads(store).map(({ name, workload }) => [name, workload]));
-  const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
-  for (let number = 1; ; number++) {
-    const name = number === 1 ? wanted : `${wanted} ${number}`;
-    if (!saved.has(name) || isDeepStrictEqual(plain(saved.get(name)), plain({ ...workload, name }))) return name;
-  }
-}
-
-workloadForms.post('/workloads/model', limitForm, async (c) => {
-  const { languageModel: model, task, contextLength, batch } = await formOf(c);
-  const known = TASKS.find((name) => name === task) ?? 'infer';
-  const checkpointing = goesWithTask(known, 'checkpointing', true) || undefined;
-  const workload = workloadFromFields({ model, task, contextLength, batch, checkpointing });
-  const name = freeNameFor(c.var.store, workload, `${workload.model?.name}, ${TASK_LABELS[known]}`);
-  saveWorkload(c.var.store, { ...workload, name }, { replace: true });
-  return backToPage(c, (chosen) => (chosen.length > 0 || c.req.query('fromUsage') ? [...chosen, name] : []));
-});
-
-workloadForms.post('/workloads', limitForm, async (c) => {
-  const { job = '', name, replace } = await formOf(c);
-  const workload = workloadFromFields({ name }, { base: parseWorkload(job) });
-  saveWorkload(c.var.store, workload, { replace: replace !== undefined });
-  return c.redirect('/buy', 303);
-});
-
-workloadForms.post('/workloads/remove', limitForm, async (c) => {
-  const { name = '' } = await formOf(c);
-  removeWorkload(c.var.store, name);
-  return backToPage(c, (chosen) => chosen.filter((other) => other !== name));
-});

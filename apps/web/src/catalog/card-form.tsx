@@ -4,20 +4,24 @@ import {
   type CardField,
   type CardFields,
   ChangedMeanwhileError,
-  describeQuote,
-  FieldError,
   fieldsOfCard,
   formatCardFields,
-  replaceCardEntry,
-  saveCardForm,
 } from '@tare/answers';
 import { buildCatalog, type Card, SEGMENTS } from '@tare/catalog';
 import { readCatalog } from '@tare/store';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { AdminForm, Field, Notice, Panel, Select, type SiteContext, type SiteEnv, type View } from '../frame/mod.ts';
-import { takeChangedCard } from './confirmation.ts';
+import {
+  AdminForm,
+  Field,
+  HiddenFields,
+  Input,
+  Panel,
+  Select,
+  type SiteEnv,
+  useRefusal,
+  type View,
+} from '../frame/mod.ts';
 import { cardPath } from './list-page.tsx';
-import type { PostedForm, Refusal } from './uploads.ts';
 
 const BUILT_IN = buildCatalog();
 
@@ -33,19 +37,13 @@ const INPUTS: [field: CardField, label: string][] = [
   ['vendor', 'Maker of the chip'],
 ];
 
-/** The attributes that lead to the field which a form was refused for. */
-export function markedIf(error: Error | undefined, field: string): object {
-  return error instanceof FieldError && error.field === field ? { 'aria-invalid': 'true', autofocus: true } : {};
-}
-
 interface CardInputsProps {
   values: CardFields & { currency?: string };
   /** What an empty field stands for. */
   builtIn?: CardFields;
-  error?: Error;
 }
 
-export function CardInputs({ values, builtIn = {}, error }: CardInputsProps): View {
+export function CardInputs({ values, builtIn = {} }: CardInputsProps): View {
   const currency = values.currency || readCatalog(useRequestContext<SiteEnv>().var.store).currencies.team.code;
   return (
     <>
@@ -53,13 +51,7 @@ export function CardInputs({ values, builtIn = {}, error }: CardInputsProps): Vi
       <div class="fields">
         {INPUTS.map(([field, label]) => (
           <Field label={field === 'quote' ? `${label} (${currency})` : label}>
-            <input
-              name={field}
-              value={asInputShows(values[field])}
-              placeholder={builtIn[field]}
-              maxlength={512}
-              {...markedIf(error, field)}
-            />
+            <Input name={field} value={asInputShows(values[field])} placeholder={builtIn[field]} maxlength={512} />
           </Field>
         ))}
         <Select
@@ -71,31 +63,29 @@ export function CardInputs({ values, builtIn = {}, error }: CardInputsProps): Vi
         />
       </div>
       <Field label="Other names" hint="Devices that go by these names count as this card. Put | between them.">
-        <input name="aliases" value={values.aliases} />
+        <Input name="aliases" value={values.aliases} />
       </Field>
     </>
   );
 }
 
-export function CardForm({ card, refused }: { card: Card; refused?: Refusal }): View {
-  const c = useRequestContext<SiteEnv>();
+export function CardForm({ card }: { card: Card }): View {
   const builtIn = BUILT_IN.byId.get(card.id);
-  const { error, fields: typed } = refused ?? {};
-  const stored = fieldsOfCard(c.var.store, card.id, typed?.currency);
-  // Once the form has said what changed meanwhile, saving again replaces it.
-  const shown = (field: CardField): string =>
-    (error instanceof ChangedMeanwhileError && error.field === field ? undefined : typed?.[`shown-${field}`]) ??
-    asInputShows(stored[field]);
+  const { error, fields: typed } = useRefusal(cardPath(card.id)) ?? {};
+  const stored = fieldsOfCard(useRequestContext<SiteEnv>().var.store, card.id, typed?.currency);
+  const shownValue = (field: CardField): string => {
+    // Once the form has said what changed meanwhile, saving again replaces it.
+    const hasToldOfChange = error instanceof ChangedMeanwhileError && error.field === field;
+    const shownBefore = hasToldOfChange ? undefined : typed?.[`shown-${field}`];
+    return shownBefore ?? asInputShows(stored[field]);
+  };
+  const shown = Object.fromEntries(CARD_FIELDS.map((field) => [`shown-${field}`, shownValue(field)]));
   return (
     <div id="yours">
       <Panel title="Your quote and corrections" hint={builtIn && 'An empty field keeps the built-in figure.'}>
-        {takeChangedCard(c)?.id === card.id && <Notice tone="good">Saved. {describeQuote(card)}</Notice>}
-        {error && <Notice tone="bad">Nothing was saved: {error.message}.</Notice>}
-        <AdminForm action={`${cardPath(card.id)}#yours`} purpose="enter a quote or a correction" class="stack no-print">
-          {CARD_FIELDS.map((field) => (
-            <input type="hidden" name={`shown-${field}`} value={shown(field)} />
-          ))}
-          <CardInputs values={typed ?? stored} builtIn={builtIn && formatCardFields(builtIn)} error={error} />
+        <AdminForm action={cardPath(card.id)} purpose="enter a quote or a correction" class="stack no-print">
+          <HiddenFields fields={shown} />
+          <CardInputs values={stored} builtIn={builtIn && formatCardFields(builtIn)} />
           <div class="actions">
             <button type="submit" class="primary">
               Save
@@ -110,11 +100,4 @@ export function CardForm({ card, refused }: { card: Card; refused?: Refusal }): 
       </Panel>
     </div>
   );
-}
-
-/** A script's post does not say what it was shown, and replaces the whole entry. */
-export function saveCard(c: SiteContext, id: string, fields: PostedForm['fields']): void {
-  const shown = Object.fromEntries(CARD_FIELDS.map((field) => [field, fields[`shown-${field}`]]));
-  if (shown.quote === undefined) replaceCardEntry(c.var.store, id, fields);
-  else saveCardForm(c.var.store, id, fields, shown);
 }

@@ -5,7 +5,6 @@ import {
   FIGURES_CAUTION,
   type ListedCard,
   parseQuery,
-  removeCardEntry,
   sourcedFigures,
   usableLines,
 } from '@tare/answers';
@@ -25,11 +24,8 @@ import {
   type View,
 } from '../frame/mod.ts';
 import { EstimateDetails, GatheredFigures } from './card-estimate.tsx';
-import { CardForm, saveCard } from './card-form.tsx';
+import { CardForm } from './card-form.tsx';
 import { CardImports } from './card-imports.tsx';
-import { redirectToConfirm } from './confirmation.ts';
-import { cardPath } from './list-page.tsx';
-import { limitUpload, type Refusal, readForm, refusalOf } from './uploads.ts';
 
 export const cardRoutes = newRoutes();
 
@@ -89,22 +85,22 @@ function Figures({ card }: { card: ListedCard }): View {
   );
 }
 
-function requireId(c: SiteContext): string {
+export function requireCardId(c: SiteContext): string {
   const id = c.req.param('id') ?? '';
   if (readCatalog(c.var.store).byId.has(id)) return id;
   throw new HTTPException(404, { message: `no card has the id ${JSON.stringify(id)}` });
 }
 
-function showCard(c: SiteContext, refused?: Refusal): Response | Promise<Response> {
+function showCard(c: SiteContext): Response | Promise<Response> {
   const query = parseQuery(cardQuerySchema, queryOf(c));
-  const card = describeCard(c.var.store, requireId(c), query.api, query);
+  const card = describeCard(c.var.store, requireCardId(c), query.api, query);
   return c.render(
     <>
       <Usable card={card} query={query} />
       <Figures card={card} />
       <CardImports store={c.var.store} cardId={card.id} />
       {card.gathered.length > 0 && <GatheredFigures figures={card.gathered} />}
-      <CardForm card={card} refused={refused} />
+      <CardForm card={card} />
     </>,
     {
       title: card.name,
@@ -114,17 +110,4 @@ function showCard(c: SiteContext, refused?: Refusal): Response | Promise<Respons
   );
 }
 
-cardRoutes.get('/catalog/:id', (c) => showCard(c));
-
-cardRoutes.post('/catalog/:id', limitUpload, async (c) => {
-  const [id, { fields }] = [requireId(c), await readForm(c)];
-  const refused = refusalOf(fields, () => saveCard(c, id, fields));
-  if (!refused) return redirectToConfirm(c, `${cardPath(id)}#yours`, id);
-  c.status(400);
-  return showCard(c, refused);
-});
-
-cardRoutes.post('/catalog/:id/remove', (c) => {
-  const { id, origin } = removeCardEntry(c.var.store, requireId(c));
-  return c.redirect(origin === 'team' ? '/catalog' : cardPath(id), 303);
-});
+cardRoutes.get('/catalog/:id', showCard);

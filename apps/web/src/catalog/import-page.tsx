@@ -7,16 +7,19 @@ import {
   Badge,
   BasisBadge,
   type Column,
+  Command,
   Notice,
   newRoutes,
   Panel,
   paths,
+  readForm,
   type SiteContext,
   Table,
   type View,
 } from '../frame/mod.ts';
+import { FileInput } from './file-input.tsx';
 import { ImportTable } from './imports-page.tsx';
-import { limitUpload, MAX_UPLOAD_BYTES, readForm } from './uploads.ts';
+import { limitUpload, MAX_UPLOAD_BYTES } from './uploads.ts';
 
 export const importRoutes = newRoutes();
 
@@ -25,7 +28,7 @@ const ROWS_SHOWN = 20;
 
 const PASTED_NAME = 'Pasted text';
 
-const RECIPES = [
+const RECIPES: [what: string, command: string][] = [
   ['Tare, with usable memory', 'tare probe --out card.json'],
   ['NVIDIA', 'nvidia-smi -q'],
   ['NVIDIA, shorter, but names may be cut', 'nvidia-smi'],
@@ -67,7 +70,7 @@ function columnsOf(catalog: Catalog, isStored: boolean): Column<Report>[] {
   ];
 }
 
-function Outcome({ file, catalog, dryRun }: { file: ImportedFile; catalog: Catalog; dryRun: boolean }): View {
+function FileResult({ file, catalog, dryRun }: { file: ImportedFile; catalog: Catalog; dryRun: boolean }): View {
   const { name, format, error, warnings, reports } = file;
   if (error !== null) {
     return (
@@ -111,9 +114,9 @@ function showImport(c: SiteContext, sent: Partial<Sent>): Response | Promise<Res
               {text}
             </textarea>
           </label>
-          <label class="drop-zone">
+          <label class="drop-zone" for="import-files">
             <strong>Drop files here, or choose them</strong>
-            <input type="file" name="file" multiple data-max-bytes={MAX_UPLOAD_BYTES} />
+            <FileInput id="import-files" command="tare import FILE" multiple />
           </label>
           <label>
             <input type="checkbox" name="anonymize" checked={anonymize} /> Strip host names, user names, serials and
@@ -133,7 +136,7 @@ function showImport(c: SiteContext, sent: Partial<Sent>): Response | Promise<Res
           <Notice>This is a preview. Nothing is stored until you choose Import.</Notice>
         )}
         {files.map((file) => (
-          <Outcome file={file} catalog={catalog} dryRun={dryRun} />
+          <FileResult file={file} catalog={catalog} dryRun={dryRun} />
         ))}
       </div>
       {imports.total > 0 && (
@@ -157,7 +160,7 @@ function showImport(c: SiteContext, sent: Partial<Sent>): Response | Promise<Res
           rows={RECIPES}
           columns={[
             { head: 'For', cell: ([what]) => what },
-            { head: 'Command', cell: ([, command]) => <code>{command}</code> },
+            { head: 'Command', cell: ([, command]) => <Command>{command}</Command> },
           ]}
         />
       </Panel>

@@ -3,7 +3,18 @@ import { importIdOf, importsQuery, pageOfImports, parseQuery, undoImport } from 
 import { formatNumber } from '@tare/schema';
 import { listImports, type StoredImport } from '@tare/store';
 import { HTTPException } from 'hono/http-exception';
-import { AdminForm, Age, Notice, newRoutes, Pager, Panel, queryOf, Table, type View } from '../frame/mod.ts';
+import {
+  AdminForm,
+  Age,
+  formHandler,
+  limitForm,
+  newRoutes,
+  Pager,
+  Panel,
+  queryOf,
+  Table,
+  type View,
+} from '../frame/mod.ts';
 
 export const importsRoutes = newRoutes();
 
@@ -35,16 +46,14 @@ export function ImportTable({ imports }: { imports: StoredImport[] }): View {
 }
 
 importsRoutes.get('/imports', (c) => {
-  const { undone, ...asked } = queryOf(c);
+  // Links of earlier releases may hold `undone`.
+  const { undone: _undone, ...asked } = queryOf(c);
   const page = pageOfImports(c.var.store, parseQuery(importsQuery.parameters, asked));
   return c.render(
-    <>
-      {undone && <Notice tone="good">The import is undone. Every view is as if that file had never come.</Notice>}
-      <Panel title="Imports">
-        <ImportTable imports={page.items} />
-        <Pager page={page} />
-      </Panel>
-    </>,
+    <Panel title="Imports">
+      <ImportTable imports={page.items} />
+      <Pager page={page} />
+    </Panel>,
     {
       title: 'Imports',
       lead: 'Each file that added reports, the latest first.',
@@ -86,10 +95,14 @@ importsRoutes.get('/imports/:id', (c) => {
   );
 });
 
-importsRoutes.post('/imports/:id/undo', (c) => {
-  const { store } = c.var;
-  // The second of a double click finds it gone.
-  const isThere = listImports(store, { id: importIdOf(c.req.param('id')), limit: 1, offset: 0 }).length > 0;
-  if (isThere) undoImport(store, c.req.param('id'));
-  return c.redirect('/imports?undone=yes', 303);
-});
+importsRoutes.post(
+  '/imports/:id/undo',
+  limitForm,
+  formHandler({ page: '/imports' }, (c) => {
+    const id = c.req.param('id') ?? '';
+    // Somebody else may have undone it while the page was open.
+    const isStored = listImports(c.var.store, { id: importIdOf(id), limit: 1, offset: 0 }).length > 0;
+    if (isStored) undoImport(c.var.store, id);
+    return { page: '/imports', lines: ['The import is undone. Every view is as if that file had never come.'] };
+  }),
+);

@@ -14,18 +14,22 @@ import {
 import { nearCards, SEGMENTS } from '@tare/catalog';
 import { API_LABELS, formatNumber } from '@tare/schema';
 import { readCatalog } from '@tare/store';
+import { useRequestContext } from 'hono/jsx-renderer';
 import {
   Badge,
   BasisBadge,
   type Column,
   Field,
   Filters,
+  keepingForm,
   Notice,
   newRoutes,
   Pager,
   Panel,
   queryOf,
   Select,
+  type SiteContext,
+  type SiteEnv,
   Table,
   type View,
 } from '../frame/mod.ts';
@@ -99,10 +103,27 @@ const COLUMNS: Column<ListedCard>[] = [
   },
 ];
 
-listRoutes.get('/catalog', (c) => {
+function CatalogFilters(): View {
+  const {
+    req,
+    var: { store },
+  } = useRequestContext<SiteEnv>();
+  const vendors = new Set(readCatalog(store).cards.flatMap(({ vendor }) => vendor ?? []));
+  return (
+    <Filters keep={['sort']}>
+      <Field label="Search">
+        <input type="search" name="search" value={req.query('search')} placeholder="RTX 4090, DGX Spark, Mac" />
+      </Field>
+      <Select label="Vendor" name="vendor" blank="All" options={[...vendors]} />
+      <Select label="Segment" name="segment" blank="All" options={SEGMENTS} />
+      <Select label="API" name="api" blank="The usual one" options={Object.entries(API_LABELS)} />
+    </Filters>
+  );
+}
+
+function showCatalog(c: SiteContext): Response | Promise<Response> {
   const query = parseQuery(catalogQuerySchema, queryOf(c));
   const page = listCards(c.var.store, query);
-  const vendors = new Set(readCatalog(c.var.store).cards.flatMap(({ vendor }) => vendor ?? []));
   const unmatched = unmatchedDevices(c.var.store).length;
   const near =
     page.total === 0 && query.search ? nearCards(readCatalog(c.var.store), query.search).slice(0, NEAR_SHOWN) : [];
@@ -114,14 +135,7 @@ listRoutes.get('/catalog', (c) => {
           <a href="/team-cards">Say which cards they are</a>.
         </Notice>
       )}
-      <Filters keep={['sort']}>
-        <Field label="Search">
-          <input type="search" name="search" value={query.search} placeholder="RTX 4090, DGX Spark, Mac" />
-        </Field>
-        <Select label="Vendor" name="vendor" blank="All" options={[...vendors]} />
-        <Select label="Segment" name="segment" blank="All" options={SEGMENTS} />
-        <Select label="API" name="api" blank="The usual one" options={Object.entries(API_LABELS)} />
-      </Filters>
+      <CatalogFilters />
       <Panel
         title={`${formatNumber(page.total)} ${page.total === 1 ? 'card' : 'cards'}`}
         hint="Rates and power are as advertised, and Matrix is dense BF16 or FP16. A card's page has each figure's source, and how its range was estimated."
@@ -148,4 +162,9 @@ listRoutes.get('/catalog', (c) => {
       ),
     },
   );
-});
+}
+
+listRoutes.get(
+  '/catalog',
+  keepingForm('Catalogue', () => <CatalogFilters />, showCatalog),
+);

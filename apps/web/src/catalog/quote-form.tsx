@@ -1,12 +1,27 @@
-import { describeQuote, enterQuote, quotesVersion, removeQuote, WhichCardError } from '@tare/answers';
+import {
+  describeQuote,
+  enterQuote,
+  fieldsOfCard,
+  quotesVersion,
+  removeQuote,
+  requireCard,
+  WhichCardError,
+} from '@tare/answers';
 import type { Card } from '@tare/catalog';
 import { readCatalog } from '@tare/store';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { localPath } from '../access/mod.ts';
-import { AdminForm, Field, Notice, newRoutes, Panel, type SiteEnv, type View } from '../frame/mod.ts';
-import { markedIf } from './card-form.tsx';
-import { redirectToConfirm, takeChangedCard } from './confirmation.ts';
-import { limitUpload, type Refusal, readForm, refusalOf } from './uploads.ts';
+import {
+  AdminForm,
+  Field,
+  formHandler,
+  Input,
+  limitForm,
+  newRoutes,
+  Panel,
+  type SiteEnv,
+  useRefusal,
+  type View,
+} from '../frame/mod.ts';
 
 export const quoteRoutes = newRoutes();
 
@@ -39,21 +54,12 @@ function Choices({ cards }: { cards: Card[] }): View {
   );
 }
 
-interface QuoteFormProps {
-  /** Suggested first. Any card may be named. */
-  cards?: Pick<Card, 'name'>[];
-  /** The page to come back to, on which this form then confirms the quote. */
-  back: string;
-  refused?: Refusal;
-}
-
-export function QuoteForm({ cards, back, refused }: QuoteFormProps): View {
+/** `cards` are suggested first. Any card may be named. */
+export function QuoteForm({ cards }: { cards?: Pick<Card, 'name'>[] }): View {
   const c = useRequestContext<SiteEnv>();
-  const { code } = readCatalog(c.var.store).currencies.team;
-  const changed = refused ? undefined : takeChangedCard(c);
-  const { error, fields: typed = {} } = refused ?? {};
+  const { error, fields: typed } = useRefusal('/quotes') ?? {};
   // The label must stay true to a number that was typed before the team's currency changed.
-  const currency = typed.currency || code;
+  const currency = typed?.currency || readCatalog(c.var.store).currencies.team.code;
   return (
     <div class="no-print" id="quote">
       <Panel
@@ -61,29 +67,23 @@ export function QuoteForm({ cards, back, refused }: QuoteFormProps): View {
         hint="Your quote replaces the published price everywhere."
         actions={!c.req.path.startsWith('/team-cards') && <a href="/team-cards">All quotes, and your currency</a>}
       >
-        {changed && <Notice tone="good">{describeQuote(changed)}</Notice>}
-        {error && <Notice tone="bad">Nothing was saved: {error.message}.</Notice>}
-        <AdminForm action="/quotes" purpose="enter prices" class="stack">
-          <input type="hidden" name="back" value={back} />
+        <AdminForm action="/quotes" purpose="enter prices" seen={quotesVersion(c.var.store)} class="stack">
           <input type="hidden" name="currency" value={currency} />
-          <input type="hidden" name="seen" value={quotesVersion(c.var.store)} />
           <div class="inline-fields">
             <Field label="Card">
-              <input
+              <Input
                 name="card"
                 list="quote-cards"
-                value={typed.card}
                 placeholder="Type its name, such as H200 NVL"
                 autocomplete="off"
                 required
-                {...markedIf(error, 'card')}
               />
             </Field>
             <Field label={`Price for one card (${currency})`}>
-              <input name="quote" value={typed.quote} autocomplete="off" required {...markedIf(error, 'quote')} />
+              <Input name="quote" autocomplete="off" required />
             </Field>
             <Field label="Note">
-              <input name="note" value={typed.note} placeholder="Vendor, valid until" {...markedIf(error, 'note')} />
+              <Input name="note" placeholder="Vendor, valid until" />
             </Field>
             <button type="submit" class="primary">
               Set the price
@@ -99,25 +99,27 @@ export function QuoteForm({ cards, back, refused }: QuoteFormProps): View {
 
 quoteRoutes.get('/quotes', (c) => c.redirect('/team-cards#quote'));
 
-quoteRoutes.post('/quotes', limitUpload, async (c) => {
-  const posted = (await readForm(c)).fields;
-  const fields: typeof posted = { ...posted, card: posted.chosen ?? posted.card ?? '' };
-  const { card = '', quote = '', note, currency, seen } = fields;
-  const back = localPath(fields.back ?? '/team-cards').replace(/#.*/, '');
-  let id = '';
-  const refused = refusalOf(fields, () => {
-    id = enterQuote(c.var.store, card, quote, { note, bareCurrency: currency || undefined, seen }).id;
-  });
-  if (!refused) return redirectToConfirm(c, `${back}#quote`, id);
-  c.status(400);
-  return c.render(<QuoteForm back={back} refused={refused} />, {
-    title: 'Quotes',
-    section: '/catalog',
-    actions: <a href={back}>Go back without a change</a>,
-  });
-});
+quoteRoutes.post(
+  '/quotes',
+  limitForm,
+  formHandler({ page: '/team-cards' }, (c, { fields }, back) => {
+    // The choice takes the place of the name, so that a form which is refused again does not ask again.
+    fields.card = fields.chosen ?? fields.card;
+    const { card = '', quote = '', note, currency, seen } = fields;
+    const quoted = enterQuote(c.var.store, card, quote, { note, bareCurrency: currency || undefined, seen });
+    return { page: `${back}#quote`, lines: [describeQuote(quoted)] };
+  }),
+);
 
-quoteRoutes.post('/quotes/remove', limitUpload, async (c) => {
-  const { card = '', seen } = (await readForm(c)).fields;
-  return redirectToConfirm(c, '/team-cards#quote', removeQuote(c.var.store, card, { seen }).id);
-});
+quoteRoutes.post(
+  '/quotes/remove',
+  limitForm,
+  formHandler({ page: '/team-cards' }, (c, { fields: { card = '', seen } }, back) => {
+    const { store } = c.var;
+    const { id } = requireCard(readCatalog(store), card);
+    const { quote, note, currency } = fieldsOfCard(store, id);
+    const unquoted = removeQuote(store, id, { seen });
+    const undo = { action: '/quotes', fields: { card: id, quote, note, currency, seen: quotesVersion(store) } };
+    return { page: `${back}#quote`, lines: [describeQuote(unquoted)], undo };
+  }),
+);

@@ -1,13 +1,16 @@
+import { isTooLarge } from './forms.ts';
+
 function problem(text: string): Node[] {
   return [Object.assign(document.createElement('div'), { className: 'notice bad', role: 'alert', textContent: text })];
 }
 
 async function previewOf(form: HTMLFormElement, input: HTMLInputElement): Promise<Node[]> {
   const body = new FormData(form);
-  const sizeBytes = new Blob([...body.values()]).size;
-  if (sizeBytes > Number(input.dataset.maxBytes)) return problem('That is too much at once: use tare import.');
+  if (isTooLarge(input)) return problem(input.dataset.tooLarge ?? '');
   try {
     const response = await fetch(form.action, { method: 'POST', body });
+    if (response.status === 401)
+      return problem('Your session has ended. Import asks you to sign in, and keeps your text.');
     const page = new DOMParser().parseFromString(await response.text(), 'text/html');
     const isRefused = page.querySelector('.import-form textarea[aria-invalid]') !== null;
     form.querySelector('textarea')?.setAttribute('aria-invalid', String(isRefused));
@@ -46,6 +49,6 @@ export function previewImports(): void {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     input.files = event.dataTransfer.files;
-    preview();
+    input.dispatchEvent(new Event('input', { bubbles: true }));
   });
 }

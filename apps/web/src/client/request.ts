@@ -13,7 +13,7 @@ export async function followRequest(): Promise<void> {
       () => '',
     );
     const fresh = new DOMParser().parseFromString(html, 'text/html').querySelector('#request');
-    if (!fresh || fresh.innerHTML === shown.innerHTML) continue;
+    if (!fresh || fresh.textContent === shown.textContent) continue;
     // The element itself stays, since a screen reader announces changes only inside a live region that it knows.
     shown.replaceChildren(...fresh.childNodes);
     shown.toggleAttribute('data-live', fresh.hasAttribute('data-live'));

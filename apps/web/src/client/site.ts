@@ -1,9 +1,11 @@
 import type { ChartSpec } from '../frame/chart-spec.ts';
 import { drawBars } from './bars.ts';
+import { enhanceForms } from './forms.ts';
 import { previewImports } from './import.ts';
 import { drawLines } from './lines.ts';
 import { drawMarks } from './marks.ts';
 import { followRequest } from './request.ts';
+import { followSession } from './session.ts';
 
 function drawChart(spec: ChartSpec, width: number): Element {
   if (spec.kind === 'marks') return drawMarks(spec, width);
@@ -26,21 +28,6 @@ for (const holder of document.querySelectorAll<HTMLElement>('[data-chart]')) {
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(holder);
 }
 
-// An address that is worth sharing holds only the choices that were made.
-for (const form of document.querySelectorAll<HTMLFormElement>('form[method=get]')) {
-  form.addEventListener('formdata', ({ formData }) => {
-    const entries = [...formData];
-    for (const [name] of entries) formData.delete(name);
-    for (const [name, value] of entries) if (value !== '') formData.append(name, value);
-  });
-}
-
-// A page that Back brings out of the browser's memory still holds the choices that led away from it.
-addEventListener('pageshow', ({ persisted }) => {
-  if (!persisted) return;
-  for (const form of document.querySelectorAll<HTMLFormElement>('form[method=get][autocomplete=off]')) form.reset();
-});
-
 document.querySelector('[data-toggle-theme]')?.addEventListener('click', () => {
   const { dataset } = document.documentElement;
   const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
@@ -55,5 +42,7 @@ for (const button of document.querySelectorAll('[data-print]')) button.addEventL
 const current = document.querySelector<HTMLElement>('nav [aria-current]');
 current?.parentElement?.scrollTo({ left: current.offsetLeft - innerWidth / 2 });
 
+enhanceForms();
+followSession();
 previewImports();
 followRequest();

@@ -8,10 +8,17 @@ import {
   textParameter,
   UnknownCardError,
 } from '@tare/answers';
-import { fieldOfPath, InputError, MiB, WORKLOAD_FIELDS, type Workload, WorkloadError } from '@tare/schema';
-import { listWorkloads, removeWorkload, saveWorkload } from '@tare/store';
-import { bodyLimit } from 'hono/body-limit';
-import { Notice, newRoutes, pathWith, queryOf, type SiteContext } from '../frame/mod.ts';
+import { fieldOfPath, InputError, WORKLOAD_FIELDS, type Workload, WorkloadError } from '@tare/schema';
+import { listWorkloads, readWorkload, saveEditedWorkload, WorkloadChangedError } from '@tare/store';
+import {
+  limitForm,
+  newRoutes,
+  pathWith,
+  queryOf,
+  readForm,
+  redirectToConfirm,
+  type SiteContext,
+} from '../frame/mod.ts';
 import { AnswerView } from './answer-view.tsx';
 import { FIELD_LABELS, type Mistakes } from './form-fields.tsx';
 import { JobFormView } from './job-forms.tsx';
@@ -23,11 +30,12 @@ export const fitPage = newRoutes();
 const formSchema = fitQuerySchema.extend({
   fileModel: textParameter('a model that came from a file'),
   editing: textParameter('the saved workload that is being edited'),
+  seen: textParameter('when that workload was saved, as the form found it'),
   asFile: choiceParameter('edits the job as a file', ['true']),
 });
 const pageSchema = formSchema.extend({
   all: choiceParameter('lists every card', ['true']),
-  stored: choiceParameter('says that the workload has just been saved', ['true']),
+  stored: choiceParameter('is passed over: links of earlier releases hold it', ['true']),
 });
 const saveSchema = formSchema.extend({
   replace: choiceParameter('replaces one of the same name', ['true']),
@@ -42,7 +50,6 @@ interface Page {
   answer?: FitAnswer;
   mistakes?: Mistakes;
   showAll?: boolean;
-  notice?: string;
 }
 
 /** Each mistake under its field. One that has none goes under the file's box. */
@@ -59,19 +66,11 @@ function mistakesOf(error: unknown): Mistakes {
   return mistakes;
 }
 
-function show(
-  c: SiteContext,
-  { form, answer, mistakes = {}, showAll = false, notice }: Page,
-): Response | Promise<Response> {
+function show(c: SiteContext, { form, answer, mistakes = {}, showAll = false }: Page): Response | Promise<Response> {
   if (Object.keys(mistakes).length > 0) c.status(400);
   const saved = listWorkloads(c.var.store);
   return c.render(
     <>
-      {notice && (
-        <Notice tone="good">
-          {notice} <a href="/buy">See which cards to buy.</a>
-        </Notice>
-      )}
       {saved.length > 0 && (
         <p class="actions">
           <span class="muted">Saved:</span>
@@ -97,49 +96,55 @@ function choicesOf(form: JobForm): Pick<JobForm, 'card' | 'label' | 'source' | k
 }
 
 /** The form for a job that came whole. */
-function reopened(workload: Workload, form: JobForm): JobForm {
-  return { ...formOfWorkload(workload), ...choicesOf(form), editing: form.editing ?? form.saved };
+function reopened(c: SiteContext, workload: Workload, form: JobForm): JobForm {
+  const { editing, seen, saved } = form;
+  const origin =
+    saved && !editing ? { editing: saved, seen: readWorkload(c.var.store, saved).savedAt } : { editing, seen };
+  return { ...formOfWorkload(workload), ...choicesOf(form), ...origin };
 }
 
 fitPage.get('/fit', (c) => {
-  const { all, stored, ...query } = parseQuery(pageSchema, queryOf(c));
-  if (['saved', 'job', 'fileModel', ...WORKLOAD_FIELDS].every((field) => !(field in query)))
-    return show(c, { form: query });
+  const { all, stored: _stored, ...query } = parseQuery(pageSchema, queryOf(c));
+  const hasJob = ['saved', 'job', 'fileModel', ...WORKLOAD_FIELDS].some((field) => field in query);
+  if (!hasJob) return show(c, { form: query });
   let form: JobForm = query;
   try {
     const isWhole = Boolean(query.saved ?? query.job);
     const workload = isWhole ? workloadOfQuery(c, query) : workloadOfForm(query);
-    if (isWhole) form = reopened(workload, query);
+    if (isWhole) form = reopened(c, workload, query);
     const answer = answerFit(c.var.store, workload, scopeOfQuery(c, query));
-    return show(c, { form, answer, showAll: all !== undefined, notice: stored && `Saved “${workload.name}”.` });
+    return show(c, { form, answer, showAll: all !== undefined });
   } catch (error) {
     return show(c, { form, mistakes: mistakesOf(error) });
   }
 });
 
-async function sentFields(c: SiteContext): Promise<Record<string, string>> {
-  return Object.fromEntries([...new URLSearchParams(await c.req.text())].filter(([, value]) => value.trim() !== ''));
+async function filledFields(c: SiteContext): Promise<object> {
+  const { fields } = await readForm(c);
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value?.trim()));
 }
 
 // A pasted file can be too long for an address. What it comes to seldom is, and the address can then be shared.
 fitPage.post('/fit', async (c) => {
-  const form = parseQuery(formSchema, await sentFields(c));
+  const form = parseQuery(formSchema, await filledFields(c));
   try {
     const workload = form.saved ? workloadOfQuery(c, form) : workloadOfForm(form);
     const address = pathWith(
       '/fit',
-      form.job ? { job: JSON.stringify(workload), ...choicesOf(form), editing: form.editing } : { ...form },
+      form.job
+        ? { job: JSON.stringify(workload), ...choicesOf(form), editing: form.editing, seen: form.seen }
+        : { ...form },
     );
     if (address.length <= MAX_ADDRESS_LENGTH) return c.redirect(address, 303);
     const answer = answerFit(c.var.store, workload, scopeOfQuery(c, form));
-    return show(c, { form: reopened(workload, form), answer, showAll: true });
+    return show(c, { form: reopened(c, workload, form), answer, showAll: true });
   } catch (error) {
     return show(c, { form, mistakes: mistakesOf(error) });
   }
 });
 
-fitPage.post('/fit/save', bodyLimit({ maxSize: MiB }), async (c) => {
-  const { replace, copy, ...form } = parseQuery(saveSchema, await sentFields(c));
+fitPage.post('/fit/save', limitForm, async (c) => {
+  const { replace, copy, ...form } = parseQuery(saveSchema, await filledFields(c));
   const { store } = c.var;
   let workload: Workload;
   try {
@@ -148,13 +153,18 @@ fitPage.post('/fit/save', bodyLimit({ maxSize: MiB }), async (c) => {
     return show(c, { form, mistakes: mistakesOf(error) });
   }
   const { name = workload.model?.name } = workload;
-  const edited = copy ? undefined : listWorkloads(store).find((saved) => saved.name === form.editing)?.name;
+  const edited = form.editing && !copy ? { name: form.editing, savedAt: form.seen } : undefined;
   try {
-    saveWorkload(store, { ...workload, name }, { replace: replace !== undefined || name === edited });
+    saveEditedWorkload(store, { ...workload, name }, { edited, replace: replace !== undefined });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return show(c, { form, mistakes: { name: error.message } });
+    // Once the form has told of the newer version, saving again replaces it.
+    const seen = error instanceof WorkloadChangedError ? error.savedAt : form.seen;
+    return show(c, { form: { ...form, seen }, mistakes: { name: error.message } });
   }
-  if (edited !== undefined && edited !== name) removeWorkload(store, edited);
-  return c.redirect(pathWith('/fit', { saved: name, ...choicesOf(form), stored: true }), 303);
+  return redirectToConfirm(c, {
+    page: pathWith('/fit', { saved: name, ...choicesOf(form) }),
+    lines: [`Saved “${name}”.`],
+    link: { href: '/buy', text: 'See which cards to buy' },
+  });
 });

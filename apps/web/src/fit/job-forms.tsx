@@ -1,7 +1,7 @@
 import { labelChoices } from '@tare/answers';
 import { API_LABELS, NAMED_MODELS, OPTIMIZERS, parseWorkload, TASKS_OF_OPTIONS } from '@tare/schema';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { Panel, pathWith, type SiteEnv, useUrlWith, type View } from '../frame/mod.ts';
+import { HiddenFields, Panel, SignInButton, type SiteEnv, type View } from '../frame/mod.ts';
 import { ChoiceField, type FormState, LinesField, SwitchField, TextField } from './form-fields.tsx';
 import { SetupFields } from './setup-fields.tsx';
 
@@ -105,15 +105,16 @@ function ArrayFields({ state }: { state: FormState }): View {
 }
 
 /** Saving sends this same form, so what is stored is always what is typed. */
-function SaveButtons({ state: { form, mistakes }, hasAnswer }: { state: FormState; hasAnswer: boolean }): View {
-  if (!useRequestContext<SiteEnv>().var.admin) {
-    const next = useUrlWith();
-    return hasAnswer ? (
-      <a class="button" href={pathWith('/login', { next })}>
+function SaveButtons({ state: { form, mistakes }, hasAnswer }: { state: FormState; hasAnswer: boolean }): View | null {
+  const c = useRequestContext<SiteEnv>();
+  if (!c.var.admin) {
+    if (!hasAnswer) return null;
+    if (c.req.method === 'GET') return <SignInButton purpose="save it" />;
+    // A job that is too long for an address has no page to come back to, so the sign-in page carries it.
+    return (
+      <button type="submit" formaction="/fit/save">
         Sign in to save it
-      </a>
-    ) : (
-      <span />
+      </button>
     );
   }
   return (
@@ -138,10 +139,16 @@ function SaveButtons({ state: { form, mistakes }, hasAnswer }: { state: FormStat
 export function JobFormView({ state, hasAnswer }: { state: FormState; hasAnswer: boolean }): View {
   const { form } = state;
   const labels = labelChoices(useRequestContext<SiteEnv>().var.store);
-  const hidden = { fileModel: form.fileModel, editing: form.editing, asFile: form.asFile, source: form.source?.[0] };
+  const hidden = {
+    fileModel: form.fileModel,
+    editing: form.editing,
+    seen: form.seen,
+    asFile: form.asFile,
+    source: form.source?.[0],
+  };
   return (
     <form method="post" action="/fit#answer" class="stack job-form no-print">
-      {Object.entries(hidden).map(([name, value]) => value && <input type="hidden" name={name} value={value} />)}
+      <HiddenFields fields={hidden} />
       {!form.asFile && (
         <div class="columns">
           <ModelFields state={state} />

@@ -13,6 +13,7 @@ import {
   WorkloadError,
   workloadFromFields,
 } from '@tare/schema';
+import { isSameWorkload } from '@tare/store';
 import type { FitQuery } from './query.ts';
 
 /** What the Fit page's form holds. */
@@ -21,6 +22,8 @@ export interface JobForm extends FitQuery {
   fileModel?: string;
   /** The saved workload that the form was opened from. */
   editing?: string;
+  /** When that workload was saved, as the form found it. */
+  seen?: string;
   /** The job has more than the fields can say, so the form is its file alone. */
   asFile?: string;
 }
@@ -114,9 +117,8 @@ export function formOfWorkload(workload: Workload): JobForm {
     cards: cards?.toString(),
     ...(model && modelFields(model)),
   };
-  const plain = (value: Workload): unknown => JSON.parse(JSON.stringify(value));
   try {
-    if (isDeepStrictEqual(plain(workloadOfForm(form)), plain(workload))) return form;
+    if (isSameWorkload(workloadOfForm(form), workload)) return form;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }

@@ -2,6 +2,9 @@ import { SignInError } from '@tare/answers';
 import { InputError, OperationError } from '@tare/schema';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { Prose } from './commands.tsx';
+import { useSignInPath } from './links.ts';
+import { REFUSAL_ID, RefusalContext } from './outcome.ts';
 import { Notice, type View } from './parts.tsx';
 import { isForScripts, type SiteContext } from './routes.ts';
 
@@ -13,13 +16,35 @@ const TITLES: Record<number, string> = {
   413: 'Too large',
 };
 
-function show(c: SiteContext, status: ContentfulStatusCode, message: string): Response | Promise<Response> {
+interface Explanation {
+  status: ContentfulStatusCode;
+  message: string;
+}
+
+/** What a user is told of an error. One that nobody foresaw goes to the log. */
+export function explainError(c: SiteContext, error: Error): Explanation {
+  const { message } = error;
+  if (error instanceof HTTPException) return { status: error.status, message };
+  if (error instanceof SignInError) return { status: 401, message };
+  if (error instanceof InputError) return { status: 400, message };
+  if (error instanceof OperationError) return { status: 503, message };
+  (c.var.site.log ?? console).error({ err: error, path: c.req.path }, 'a request failed');
+  return { status: 500, message: "the request failed, and the server's log has the cause" };
+}
+
+function WayOn({ needsSignIn }: { needsSignIn: boolean }): View {
+  return <p>{needsSignIn ? <a href={useSignInPath()}>Sign in</a> : <a href="/">Go to the overview</a>}</p>;
+}
+
+function show(c: SiteContext, { status, message }: Explanation): Response | Promise<Response> {
   c.status(status);
   if (isForScripts(c)) return c.json({ error: message });
   return c.render(
     <>
-      <Notice tone="bad">{message}</Notice>
-      <p>{status === 401 ? <a href="/login">Sign in</a> : <a href="/">Go to the overview</a>}</p>
+      <Notice tone="bad">
+        <Prose text={message} />
+      </Notice>
+      <WayOn needsSignIn={status === 401} />
     </>,
     { title: TITLES[status] ?? 'That did not work' },
   );
@@ -35,12 +60,21 @@ export function keepingForm(
     try {
       return page(c);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError) || error instanceof SignInError) throw error;
+      const { message } = error;
+      // `parseQuery` starts its message with the parameter that is at fault.
+      const field = /^(\w+):/.exec(message)?.[1];
       c.status(400);
       return c.render(
         <>
-          <Form />
-          <Notice tone="bad">{error.message}</Notice>
+          <RefusalContext.Provider value={{ action: c.req.path, fields: {}, error, message, field }}>
+            <Form />
+          </RefusalContext.Provider>
+          <div id={REFUSAL_ID}>
+            <Notice tone="bad">
+              <Prose text={message} />
+            </Notice>
+          </div>
         </>,
         { title },
       );
@@ -49,14 +83,9 @@ export function keepingForm(
 }
 
 export function showNotFound(c: SiteContext): Response | Promise<Response> {
-  return show(c, 404, `there is nothing at ${c.req.path}`);
+  return show(c, { status: 404, message: `there is nothing at ${c.req.path}` });
 }
 
 export function showError(error: Error, c: SiteContext): Response | Promise<Response> {
-  if (error instanceof HTTPException) return show(c, error.status, error.message);
-  if (error instanceof SignInError) return show(c, 401, error.message);
-  if (error instanceof InputError) return show(c, 400, error.message);
-  if (error instanceof OperationError) return show(c, 503, error.message);
-  (c.var.site.log ?? console).error({ err: error, path: c.req.path }, 'a request failed');
-  return show(c, 500, "the request failed, and the server's log has the cause");
+  return show(c, explainError(c, error));
 }

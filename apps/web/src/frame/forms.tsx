@@ -1,9 +1,9 @@
 import type { PropsWithChildren } from 'hono/jsx';
 import { useRequestContext } from 'hono/jsx-renderer';
 import * as z from 'zod';
-import { pathWith, useUrlWith } from './links.ts';
+import { useUrlWith } from './links.ts';
+import { useRefusedField } from './outcome.ts';
 import type { View } from './parts.tsx';
-import type { SiteEnv } from './routes.ts';
 
 export function Field({ label, hint, children }: PropsWithChildren<{ label: string; hint?: string }>): View {
   return (
@@ -27,13 +27,14 @@ interface SelectProps {
 }
 
 export function Select({ label, name, options, value, blank }: SelectProps): View {
-  const chosen = value ?? useRequestContext().req.queries(name)?.join(',') ?? '';
+  const { typed, marks } = useRefusedField(name);
+  const chosen = typed ?? value ?? useRequestContext().req.queries(name)?.join(',') ?? '';
   const pairs = options.map((option) => (typeof option === 'string' ? [option, option] : option));
   // An address can hold a choice that the list lacks, and sending the form again must not drop it.
   if (chosen && !pairs.some(([option]) => option === chosen)) pairs.push([chosen, chosen]);
   return (
     <Field label={label}>
-      <select name={name} aria-label={label}>
+      <select name={name} aria-label={label} {...marks}>
         {blank !== undefined && <option value="">{blank}</option>}
         {pairs.map(([option, text]) => (
           <option value={option} selected={option === chosen}>
@@ -77,7 +78,7 @@ export function Filters({ keep = [], children }: PropsWithChildren<{ keep?: stri
   const unlisted = kept.filter(({ name }) => !LAYOUT_PARAMETERS.includes(name));
   return (
     // After Back, a browser would fill in the choices that led away from this page.
-    <form method="get" class="filters" aria-label="Filters" autocomplete="off">
+    <form method="get" action={req.path} class="filters" aria-label="Filters" autocomplete="off">
       {children}
       {kept.map(({ name, value }) => (
         <input type="hidden" name={name} value={value} />
@@ -105,7 +106,7 @@ export function DateField({ label, name }: { label: string; name: string }): Vie
   const isDay = value === '' || z.iso.date().safeParse(value).success;
   return (
     <Field label={label}>
-      <input type={isDay ? 'date' : 'text'} name={name} value={value} />
+      <input type={isDay ? 'date' : 'text'} name={name} value={value} {...useRefusedField(name).marks} />
     </Field>
   );
 }
@@ -119,29 +120,6 @@ export function Kept({ except }: { except: string[] }): View {
         <input type="hidden" name={name} value={value} />
       ))}
     </>
-  );
-}
-
-interface AdminFormProps {
-  action: string;
-  /** Completes "Sign in to …", which stands in for the form until the admin has signed in. */
-  purpose: string;
-  enctype?: 'multipart/form-data';
-  class?: string;
-}
-
-export function AdminForm({ purpose, children, ...attributes }: PropsWithChildren<AdminFormProps>): View {
-  if (!useRequestContext<SiteEnv>().var.admin) {
-    return (
-      <a class="button" href={pathWith('/login', { next: useUrlWith() })}>
-        Sign in to {purpose}
-      </a>
-    );
-  }
-  return (
-    <form method="post" {...attributes}>
-      {children}
-    </form>
   );
 }
 

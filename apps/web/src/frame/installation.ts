@@ -20,13 +20,6 @@ export interface Installation {
   broker: Broker;
 }
 
-declare module './routes.ts' {
-  interface Site {
-    /** Without it, pages print their commands for `tare` on the PATH and the default data folder. */
-    installation?: Installation;
-  }
-}
-
 export const DEFAULT_INSTALLATION: Installation = {
   program: 'tare',
   dataOption: '',

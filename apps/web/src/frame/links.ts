@@ -8,8 +8,9 @@ export function pathWith(path: string, parameters: Parameters): string {
   const { pathname, searchParams } = new URL(path, 'http://localhost');
   for (const [name, values] of Object.entries(parameters)) {
     searchParams.delete(name);
-    for (const value of [values].flat())
+    for (const value of [values].flat()) {
       if (value !== null && value !== undefined) searchParams.append(name, `${value}`);
+    }
   }
   return searchParams.size > 0 ? `${pathname}?${searchParams}` : pathname;
 }
@@ -18,6 +19,16 @@ export function pathWith(path: string, parameters: Parameters): string {
 export function useUrlWith(parameters: Parameters = {}): string {
   const { pathname, search } = new URL(useRequestContext().req.url);
   return pathWith(pathname + search, parameters);
+}
+
+/** Inside a component: the sign-in page, which then leads back to this one. */
+export function useSignInPath(): string {
+  return pathWith('/login', { next: useUrlWith() });
+}
+
+/** Only a path on this site. Browsers read a backslash as a slash, and drop tabs and line breaks. */
+export function localPath(path: unknown): string {
+  return typeof path === 'string' && /^\/(?!\/)[!-[\]-~]*$/.test(path) ? path : '/';
 }
 
 export const paths = {

@@ -1,10 +1,16 @@
+export * from './admin-form.tsx';
 export { Chart } from './chart.tsx';
 export type * from './chart-spec.ts';
 export { Command, Commands, Prose, TokenCommand, useInstallation } from './commands.tsx';
 export { keepingForm } from './errors.tsx';
-export { AdminForm, DateField, Field, Filters, Kept, PeriodFields, Select } from './forms.tsx';
+export * from './form-handler.ts';
+export { DateField, Field, Filters, Kept, PeriodFields, Select } from './forms.tsx';
 export { type Broker, commandFor, type Installation } from './installation.ts';
-export { paths, pathWith, useUrlWith } from './links.ts';
+export { redirectToConfirm } from './last-change.ts';
+export { localPath, paths, pathWith, useSignInPath, useUrlWith } from './links.ts';
+export type { Confirmation, Refusal } from './outcome.ts';
+export { withOutcomeBar } from './outcome-bar.tsx';
 export { Age, Badge, BasisBadge, Facts, Meter, Notice, Panel, Stat, type Tone, type View } from './parts.tsx';
+export * from './posted-form.ts';
 export * from './routes.ts';
 export { type Column, Pager, Table } from './table.tsx';

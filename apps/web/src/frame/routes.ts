@@ -2,15 +2,17 @@ import { OpenAPIHono } from '@hono/zod-openapi';
 import type { StoredSource } from '@tare/analysis';
 import { inputErrorOf } from '@tare/answers';
 import type { Log } from '@tare/schema';
-import type { Store } from '@tare/store';
+import type { Store, StoredSession } from '@tare/store';
 import type { Context } from 'hono';
 import * as z from 'zod';
+import type { Installation } from './installation.ts';
+import type { Outcome } from './outcome.ts';
 
 export interface Site {
   store: Store;
   adminToken: string;
-  /** The data folder, which the commands that a page prints must name. */
-  dataDir?: string;
+  /** Without it, pages print their commands for `tare` on the PATH and the default data folder. */
+  installation?: Installation;
   /** Reading needs the admin token too. */
   privateReads?: boolean;
   /** The names, beside addresses and localhost, that the site answers to. With none given, it answers to all. */
@@ -21,10 +23,14 @@ export interface Site {
 }
 
 export interface SiteEnv {
+  /** Only the request by which a form's handler asks for a page has an outcome. */
+  Bindings: { outcome?: Outcome };
   Variables: {
     site: Site;
     store: Store;
     admin: boolean;
+    /** A browser's. A script sends the token each time, and has none. */
+    session: StoredSession | undefined;
     /** The whole site, through which a refused form asks for the page that it stood on. */
     app: Routes;
   };
@@ -41,8 +47,12 @@ export function newRoutes(): Routes {
   });
 }
 
+export function isScriptPath(path: string): boolean {
+  return /^\/(api\/|metrics$|healthz$)/.test(path);
+}
+
 export function isForScripts(c: SiteContext): boolean {
-  return /^\/(api\/|metrics$|healthz$)/.test(c.req.path);
+  return isScriptPath(c.req.path);
 }
 
 /** A repeated parameter is a list, and any other a string, as in the API's routes. */

@@ -1,5 +1,5 @@
 import { type Effect, waterfall } from '@tare/analysis';
-import { describeDevice, drift, FLEET_SOURCES, history, listProblems, listStoredReports, retire } from '@tare/answers';
+import { describeDevice, drift, FLEET_SOURCES, history, listProblems, listStoredReports } from '@tare/answers';
 import { apiLabel } from '@tare/schema';
 import { listHosts } from '@tare/store';
 import { HTTPException } from 'hono/http-exception';
@@ -164,10 +164,4 @@ devicePage.get('/devices/:key', (c) => {
       ),
     },
   );
-});
-
-devicePage.post('/devices/:key/retire', async (c) => {
-  const device = c.req.param('key');
-  retire(c.var.store, { device, undo: Boolean((await c.req.parseBody()).undo) });
-  return c.redirect(paths.device(encodeURIComponent(device)), 303);
 });

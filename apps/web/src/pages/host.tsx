@@ -1,16 +1,6 @@
-import {
-  FLEET_SOURCES,
-  type HostState,
-  type Label,
-  labelHost,
-  listProblems,
-  listStoredReports,
-  parseLabel,
-  retire,
-  viewHost,
-} from '@tare/answers';
-import { formatBytes, formatNumber, type Heartbeat, InputError } from '@tare/schema';
-import { cancelRequest, type FleetHost, listRejects, requestProbe } from '@tare/store';
+import { FLEET_SOURCES, type HostState, listProblems, listStoredReports, viewHost } from '@tare/answers';
+import { formatBytes, formatNumber, type Heartbeat } from '@tare/schema';
+import { type FleetHost, listRejects } from '@tare/store';
 import { HTTPException } from 'hono/http-exception';
 import {
   Age,
@@ -26,7 +16,7 @@ import {
   Table,
   type View,
 } from '../frame/mod.ts';
-import { LabelBadges, type LabelMistake, LabelPanel, RetireButton } from './parts/decisions.tsx';
+import { LabelBadges, LabelPanel, RetireButton } from './parts/decisions.tsx';
 import { Holders } from './parts/findings.tsx';
 import { DamageNotice, DeviceTable, HostBadge, RejectTable, ReportTable } from './parts/lists.tsx';
 import { formatAmount } from './parts/memory.tsx';
@@ -111,7 +101,7 @@ function CardsNow({ cards }: { cards: Heartbeat['cards'] }): View {
   );
 }
 
-function showHost(c: SiteContext, name: string, mistake?: LabelMistake): Response | Promise<Response> {
+function showHost(c: SiteContext, name: string): Response | Promise<Response> {
   const { store } = c.var;
   const host = viewHost(store, name);
   if (!host) throw new HTTPException(404, { message: `no host is named ${JSON.stringify(name)}` });
@@ -160,7 +150,7 @@ function showHost(c: SiteContext, name: string, mistake?: LabelMistake): Respons
         <DamageNotice damaged={reports.damaged} />
         <ReportTable reports={reports.items} />
       </Panel>
-      <LabelPanel host={name} labels={labels} mistake={mistake} />
+      <LabelPanel host={name} labels={labels} />
     </>,
     {
       title: name,
@@ -194,35 +184,3 @@ function showHost(c: SiteContext, name: string, mistake?: LabelMistake): Respons
 }
 
 hostPage.get('/hosts/:name', (c) => showHost(c, c.req.param('name')));
-
-hostPage.post('/hosts/:name/retire', async (c) => {
-  const host = c.req.param('name');
-  retire(c.var.store, { host, undo: Boolean((await c.req.parseBody()).undo) });
-  return c.redirect(paths.host(host), 303);
-});
-
-hostPage.post('/hosts/:name/labels', async (c) => {
-  const host = c.req.param('name');
-  const { labels: typed = '', shown = '' } = await c.req.parseBody<Record<string, string>>();
-  // Only a label that the form showed is taken away, so one that was added meanwhile stays.
-  const removals = `${shown}`.split(' ').flatMap((key): Label[] => (key ? [[key, '']] : []));
-  try {
-    const lines = `${typed}`.split('\n').filter((line) => line.trim() !== '');
-    labelHost(c.var.store, host, [...removals, ...lines.map(parseLabel)]);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    c.status(400);
-    return showHost(c, host, { typed: `${typed}`, message: error.message });
-  }
-  return c.redirect(paths.host(host), 303);
-});
-
-hostPage.post('/hosts/:name/probe', (c) => {
-  requestProbe(c.var.store, c.req.param('name'));
-  return c.redirect(paths.host(c.req.param('name')), 303);
-});
-
-hostPage.post('/hosts/:name/probe/cancel', (c) => {
-  cancelRequest(c.var.store, c.req.param('name'));
-  return c.redirect(paths.host(c.req.param('name')), 303);
-});

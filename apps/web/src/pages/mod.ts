@@ -1,4 +1,5 @@
 import { comparePage } from './compare.tsx';
+import { decisionChangeRoutes } from './decision-changes.ts';
 import { devicePage } from './device.tsx';
 import { driftPage } from './drift.tsx';
 import { fleetPages } from './fleet.tsx';
@@ -15,6 +16,7 @@ export const PAGES = [
   fleetPages,
   hostPage,
   devicePage,
+  decisionChangeRoutes,
   reportPage,
   historyPage,
   driftPage,

@@ -1,7 +1,23 @@
 import { PROBLEM_CODES, PROBLEM_KINDS, SEVERITIES } from '@tare/analysis';
 import { acknowledge, findProblems, labelChoices, listProblems, parseQuery, problemsQuerySchema } from '@tare/answers';
-import { localPath } from '../access/mod.ts';
-import { Filters, newRoutes, Pager, Panel, pathWith, queryOf, Select, useUrlWith, type View } from '../frame/mod.ts';
+import { useRequestContext } from 'hono/jsx-renderer';
+import {
+  Filters,
+  formHandler,
+  keepingForm,
+  limitForm,
+  localPath,
+  newRoutes,
+  Pager,
+  Panel,
+  pathWith,
+  queryOf,
+  Select,
+  SignInButton,
+  type SiteContext,
+  type SiteEnv,
+  type View,
+} from '../frame/mod.ts';
 import { describeOpen, ProblemList } from './parts/problems.tsx';
 import { LabelFields } from './parts/sources.tsx';
 
@@ -10,36 +26,38 @@ export const problemsPage = newRoutes();
 const PROBLEMS_PER_PAGE = 30;
 const KINDS = PROBLEM_CODES.map((code) => [code, PROBLEM_KINDS[code].title] as const);
 
-function SignIn(): View {
+function ProblemFilters(): View {
   return (
-    <a class="button" href={pathWith('/login', { next: useUrlWith() })}>
-      Sign in to acknowledge
-    </a>
+    <Filters keep={['host', 'device', 'source']}>
+      <Select label="Severity" name="severity" blank="All" options={SEVERITIES} />
+      <Select label="Kind" name="code" blank="All" options={KINDS} />
+      <Select
+        label="Acknowledged"
+        name="acknowledged"
+        blank="Either"
+        options={[
+          ['false', 'No'],
+          ['true', 'Yes'],
+        ]}
+      />
+      <LabelFields labels={labelChoices(useRequestContext<SiteEnv>().var.store)} />
+    </Filters>
   );
 }
 
-problemsPage.get('/problems', (c) => {
+function showProblems(c: SiteContext): Response | Promise<Response> {
   const { store, admin } = c.var;
   const query = parseQuery(problemsQuerySchema, queryOf(c));
   const problems = listProblems(store, { limit: PROBLEMS_PER_PAGE, ...query });
   const isFiltered = Object.values(query).some((value) => value !== undefined);
   return c.render(
     <>
-      <Filters keep={['host', 'device', 'source']}>
-        <Select label="Severity" name="severity" blank="All" options={SEVERITIES} />
-        <Select label="Kind" name="code" blank="All" options={KINDS} />
-        <Select
-          label="Acknowledged"
-          name="acknowledged"
-          blank="Either"
-          options={[
-            ['false', 'No'],
-            ['true', 'Yes'],
-          ]}
-        />
-        <LabelFields labels={labelChoices(store)} />
-      </Filters>
-      <Panel title="Problems" hint={describeOpen(problems)} actions={!admin && problems.total > 0 && <SignIn />}>
+      <ProblemFilters />
+      <Panel
+        title="Problems"
+        hint={describeOpen(problems)}
+        actions={!admin && problems.total > 0 && <SignInButton purpose="acknowledge" />}
+      >
         <ProblemList problems={problems.items} />
         {problems.total === 0 && (
           <p class="empty">
@@ -61,13 +79,31 @@ problemsPage.get('/problems', (c) => {
       ),
     },
   );
-});
+}
 
-problemsPage.post('/problems/:id/acknowledge', async (c) => {
-  const [{ store }, id] = [c.var, c.req.param('id')];
-  const { note = '', undo, next } = await c.req.parseBody<Record<string, string>>();
-  // It may have cleared while the page was open.
-  if (findProblems(store).some((problem) => problem.id === id))
-    acknowledge(store, { id, note: `${note}`, undo: Boolean(undo) });
-  return c.redirect(localPath(`${next}`), 303);
-});
+problemsPage.get(
+  '/problems',
+  keepingForm('Problems', () => <ProblemFilters />, showProblems),
+);
+
+problemsPage.post(
+  '/problems/:id/acknowledge',
+  limitForm,
+  formHandler({ page: '/problems', field: 'note' }, (c, { fields: { note, undo, next } }, back) => {
+    const { store } = c.var;
+    const id = c.req.param('id') ?? '';
+    const page = next === undefined ? back : localPath(next);
+    const problem = findProblems(store).find((found) => found.id === id);
+    if (!problem) return { page, lines: ['That problem cleared while the page was open.'] };
+    const formerNote = problem.acknowledged ? (problem.acknowledgement?.note ?? '') : undefined;
+    // A form that was left open must not erase, with its empty field, the note that somebody else has given.
+    acknowledge(store, { id, note: note || formerNote, undo: Boolean(undo) });
+    const action = `/problems/${id}/acknowledge`;
+    if (undo) return { page, lines: ['The problem is open again.'], undo: { action, fields: { note: formerNote } } };
+    return {
+      page,
+      lines: ['The problem stays quiet unless it gets worse.'],
+      undo: { action, fields: { undo: 'yes' } },
+    };
+  }),
+);

@@ -1,11 +1,11 @@
 import { countOf } from '@tare/analysis';
 import { type Check, check } from '@tare/answers';
-import { AdminForm, Notice, newRoutes, Panel, type SiteContext, type View } from '../frame/mod.ts';
+import { AdminForm, limitForm, Notice, newRoutes, Panel, readForm, type SiteContext, type View } from '../frame/mod.ts';
 import { FLEET, FleetTabs } from './parts/fleet-tabs.tsx';
 
 export const storePage = newRoutes();
 
-function Outcome({ items, repaired, reports, setAside }: Check): View {
+function CheckResult({ items, repaired, reports, setAside }: Check): View {
   return (
     <>
       {repaired.map(({ kind, message }) => (
@@ -30,7 +30,7 @@ function showStore(c: SiteContext, outcome?: Check): Response | Promise<Response
   return c.render(
     <>
       <FleetTabs />
-      {outcome && <Outcome {...outcome} />}
+      {outcome && <CheckResult {...outcome} />}
       <Panel
         title="Check the store"
         hint="It reads every report, and compares all that is derived from them. A large store takes minutes, while reports keep arriving."
@@ -53,7 +53,7 @@ function showStore(c: SiteContext, outcome?: Check): Response | Promise<Response
 
 storePage.get('/check', (c) => showStore(c));
 
-storePage.post('/check', async (c) => {
-  const { repair } = await c.req.parseBody();
+storePage.post('/check', limitForm, async (c) => {
+  const { repair } = (await readForm(c)).fields;
   return showStore(c, await check(c.var.store, { repair: Boolean(repair) }));
 });

@@ -1,27 +1,24 @@
 import { formatHours, formatMinute } from '@tare/analysis';
-import {
-  findJob,
-  type Job,
-  reasonNotToSave,
-  type SavedJob,
-  saveJob,
-  schedulerNameOf,
-  usualWorkloadName,
-} from '@tare/answers';
+import { findJob, type Job, reasonNotToSave, saveJob, schedulerNameOf, usualWorkloadName } from '@tare/answers';
 import { formatBytes } from '@tare/schema';
+import { NameTakenError } from '@tare/store';
 import {
   AdminForm,
   BasisBadge,
   Facts,
   Field,
-  Notice,
+  formHandler,
+  Input,
+  limitForm,
   newRoutes,
   Panel,
+  Prose,
   paths,
   pathWith,
   type SiteContext,
   Stat,
   Table,
+  useRefusal,
   type View,
 } from '../frame/mod.ts';
 import { JobState } from './job-table.tsx';
@@ -29,25 +26,27 @@ import { SignInLink, USAGE } from './parts.tsx';
 
 export const jobPage = newRoutes();
 
-const plain = (sentence: string): string => sentence.replaceAll('`', '');
-
-function Saving({ job, saved }: { job: Job; saved?: SavedJob }): View {
+function Saving({ job }: { job: Job }): View {
   const reason = reasonNotToSave(job);
-  if (reason) return <p>It cannot be saved: {plain(reason)}.</p>;
-  if (saved) {
+  if (reason)
     return (
-      <Notice tone="good">
-        Saved as “{saved.name}”. {plain(saved.notes.join(' '))}{' '}
-        <a href={pathWith('/fit', { saved: saved.name })}>See which cards it fits</a>.
-      </Notice>
+      <p>
+        It cannot be saved: <Prose text={reason} />.
+      </p>
     );
-  }
+  const action = `/jobs/${job.id}`;
+  const isNameTaken = useRefusal(action)?.error instanceof NameTakenError;
   return (
-    <AdminForm action={`/jobs/${job.id}`} purpose="save it" class="filters">
+    <AdminForm action={action} purpose="save it" class="inline-fields">
       <Field label="Name">
-        <input name="name" value={usualWorkloadName(job)} maxlength={200} required />
+        <Input name="name" value={usualWorkloadName(job)} maxlength={200} required />
       </Field>
       <div class="actions">
+        {isNameTaken && (
+          <label>
+            <input type="checkbox" name="replace" value="true" /> Replace one of the same name
+          </label>
+        )}
         <button type="submit" class="primary">
           Save
         </button>
@@ -56,7 +55,7 @@ function Saving({ job, saved }: { job: Job; saved?: SavedJob }): View {
   );
 }
 
-function showJob(c: SiteContext, id: string, saved?: SavedJob): Response | Promise<Response> {
+function showJob(c: SiteContext, id: string): Response | Promise<Response> {
   const { job, cards = [] } = findJob(c.var.store, id, { isAdmin: c.var.admin }) ?? {};
   if (!job) return c.notFound();
   const simulated = job.basis === 'simulated';
@@ -92,7 +91,7 @@ function showJob(c: SiteContext, id: string, saved?: SavedJob): Response | Promi
           />
         </Panel>
         <Panel title="Save as a workload" hint="Fit and Buy can then say which cards would hold it.">
-          <Saving job={job} saved={saved} />
+          <Saving job={job} />
         </Panel>
       </div>
       <Panel title="Its cards" hint="The fullest first. Each leads to its timeline while the job ran.">
@@ -119,7 +118,21 @@ function showJob(c: SiteContext, id: string, saved?: SavedJob): Response | Promi
 
 jobPage.get('/jobs/:id', (c) => showJob(c, c.req.param('id')));
 
-jobPage.post('/jobs/:id', async (c) => {
-  const name = new URLSearchParams(await c.req.text()).get('name') ?? undefined;
-  return showJob(c, c.req.param('id'), saveJob(c.var.store, c.req.param('id'), { name }));
-});
+jobPage.post(
+  '/jobs/:id',
+  limitForm,
+  formHandler(
+    {
+      page: (c) => `/jobs/${encodeURIComponent(c.req.param('id') ?? '')}`,
+      field: 'name',
+      answersScriptsWithPage: true,
+    },
+    (c, { fields: { name, replace } }) => {
+      const saved = saveJob(c.var.store, c.req.param('id') ?? '', { name, replace: replace !== undefined });
+      return {
+        lines: [`Saved as “${saved.name}”. ${saved.notes.join(' ')}`],
+        link: { href: pathWith('/fit', { saved: saved.name }), text: 'See which cards it fits' },
+      };
+    },
+  ),
+);

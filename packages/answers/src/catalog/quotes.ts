@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { type Card, dollars, type Money } from '@tare/catalog';
 import { readCardEntries, readCatalog, type Store } from '@tare/store';
 import { numberText } from '../money/number.ts';
@@ -29,9 +30,9 @@ export interface QuoteOptions {
   seen?: string;
 }
 
-/** Differs once any quote has changed. */
+/** Differs once any quote or its note has changed. */
 export function quotesVersion(store: Store): string {
-  const quotes = readCardEntries(store).flatMap(({ id, quote }) => (quote ? [[id, quote]] : []));
+  const quotes = readCardEntries(store).flatMap(({ id, quote, quoteNote }) => (quote ? [[id, quote, quoteNote]] : []));
   return createHash('sha256').update(JSON.stringify(quotes)).digest('hex').slice(0, 16);
 }
 
@@ -60,8 +61,10 @@ export function enterQuote(store: Store, cardText: string, given: string | numbe
     const card = requireCard(catalog, cardText);
     if (price.trim() === '') throw new FieldError('quote', 'no price is given. A quote stays until you remove it');
     const quote = inField('quote', () => parseQuote(price, catalog.currencies, { bareCurrency }));
-    checkSeen(store, card, seen);
-    return changeQuote(store, card, quote, parseCardFields({ note }).quoteNote ?? card.quoteNote);
+    const quoteNote = parseCardFields({ note }).quoteNote ?? card.quoteNote;
+    const isUnchanged = isDeepStrictEqual(quote, card.quote) && quoteNote === card.quoteNote;
+    if (!isUnchanged) checkSeen(store, card, seen);
+    return changeQuote(store, card, quote, quoteNote);
   });
 }
 
@@ -77,7 +80,10 @@ export function removeQuote(store: Store, cardText: string, { seen }: QuoteOptio
 
 /** As `enterQuote`, but an empty price clears the quote. */
 export function setQuote(store: Store, id: string, quote: string): void {
-  if (quote.trim() !== '') return void enterQuote(store, id, quote);
+  if (quote.trim() !== '') {
+    enterQuote(store, id, quote);
+    return;
+  }
   const card = requireCard(readCatalog(store), id);
   changeQuote(store, card, null, card.quoteNote);
 }
@@ -93,9 +99,11 @@ export function doubtAboutQuote(quoteUsd: number, publishedUsd: number | null): 
 
 /** Confirms a change with what is stored, so that a wrong card or amount shows at once. */
 export function describeQuote({ name, quote, quoteNote, price, launchPriceUsd }: QuotedCard): string {
-  if (!quote || !price)
-    return `${name} has no quote${price ? `, and counts at ${formatPriceAmount(price)} (${priceLabel(price)})` : ''}.`;
+  if (!price) return `${name} has no quote.`;
+  if (!quote) return `${name} has no quote, and counts at ${formatPriceAmount(price)} (${priceLabel(price)}).`;
   const converted = quote.currency === price.currency ? '' : `, which is ${formatPriceAmount(price)}`;
+  const note = quoteNote ? ` (${quoteNote})` : '';
+  const sentence = `Your quote for one ${name} is ${formatMoney(quote)}${converted}${note}.`;
   const doubt = doubtAboutQuote(price.usd, launchPriceUsd);
-  return `Your quote for one ${name} is ${formatMoney(quote)}${converted}${quoteNote ? ` (${quoteNote})` : ''}.${doubt ? ` ${doubt}` : ''}`;
+  return doubt ? `${sentence} ${doubt}` : sentence;
 }

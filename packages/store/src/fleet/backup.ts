@@ -4,6 +4,7 @@ import { InputError, messageOf, OperationError } from '@tare/schema';
 import { checkStore, type StoreCheck } from '../derived/check.ts';
 import { runSteps } from '../derived/rebuild.ts';
 import { showProgress } from '../open.ts';
+import { removeSessionsFromCopy } from '../sessions/sessions.ts';
 import { openCopy, type Store } from '../store.ts';
 
 /** Reads back every report of a copy. The damage that it finds may be the store's own. */
@@ -36,6 +37,7 @@ export function backUp(store: Store, file: string): Backup {
     // SQLite accepts an empty file as the target, which lets its mode be set before it holds anything.
     handle = openSync(draft, 'wx', 0o600);
     store.sqlite.prepare('vacuum into ?').run(draft);
+    removeSessionsFromCopy(draft);
     fsyncSync(handle);
     const check = checkCopy(draft);
     const target = check.items.length > 0 && existsSync(file) ? `${file}.damaged` : file;

@@ -1,1 +1,1 @@
-export { listWorkloads, readWorkload, removeWorkload, type SavedWorkload, saveWorkload } from './saved.ts';
+export * from './saved.ts';

@@ -1,13 +1,16 @@
 import type { Labels } from '@tare/store';
-import { AdminForm, Badge, Field, Panel, paths, pathWith, type View } from '../../frame/mod.ts';
+import { ActionButton, AdminForm, Badge, Field, Panel, paths, pathWith, TextArea, type View } from '../../frame/mod.ts';
 
 /** `path` is the page of the host or card. */
 export function RetireButton({ path, isRetired }: { path: string; isRetired: boolean }): View {
   return (
-    <AdminForm action={`${path}/retire`} purpose={isRetired ? 'bring it back' : 'retire it'}>
-      {isRetired && <input type="hidden" name="undo" value="yes" />}
-      <button type="submit">{isRetired ? 'Bring it back' : 'Retire'}</button>
-    </AdminForm>
+    <ActionButton
+      action={`${path}/retire`}
+      fields={{ undo: isRetired ? 'yes' : undefined }}
+      purpose={isRetired ? 'bring it back' : 'retire it'}
+    >
+      {isRetired ? 'Bring it back' : 'Retire'}
+    </ActionButton>
   );
 }
 
@@ -23,27 +26,17 @@ export function LabelBadges({ labels }: { labels: Labels }): View {
   );
 }
 
-export interface LabelMistake {
-  typed: string;
-  message: string;
-}
-
-export function LabelPanel({ host, labels, mistake }: { host: string; labels: Labels; mistake?: LabelMistake }): View {
-  const lines = Object.entries(labels).map((pair) => pair.join('='));
+export function LabelPanel({ host, labels }: { host: string; labels: Labels }): View {
+  const action = `${paths.host(host)}/labels`;
+  const lines = Object.entries(labels)
+    .map((pair) => pair.join('='))
+    .join('\n');
   return (
     <Panel title="Labels" hint="Such as room, team or owner. Each view can be filtered by them.">
-      <AdminForm action={`${paths.host(host)}/labels`} purpose="label this host" class="stack">
-        <input type="hidden" name="shown" value={Object.keys(labels).join(' ')} />
+      <AdminForm action={action} purpose="label this host" seen={lines} class="stack">
         <Field label="One on each line, as room=B12">
-          <textarea name="labels" rows={3} aria-invalid={mistake ? 'true' : undefined}>
-            {mistake?.typed ?? lines.join('\n')}
-          </textarea>
+          <TextArea name="labels" rows={3} value={lines} />
         </Field>
-        {mistake && (
-          <p class="toned bad" role="alert">
-            {mistake.message}
-          </p>
-        )}
         <div class="actions">
           <button type="submit">Save labels</button>
         </div>

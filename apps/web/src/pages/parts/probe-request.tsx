@@ -1,14 +1,12 @@
 import type { FleetHost } from '@tare/store';
-import { AdminForm, Age, Notice, paths, type View } from '../../frame/mod.ts';
+import { ActionButton, Age, Notice, Prose, paths, type View } from '../../frame/mod.ts';
 
 export function ProbeNow({ agent }: { agent: FleetHost | null }): View | null {
   if (!agent || agent.request || ['revoked', 'retired', 'scheduled'].includes(agent.status)) return null;
   return (
-    <AdminForm action={`${paths.host(agent.name)}/probe`} purpose="probe now">
-      <button type="submit" class="primary">
-        Probe now
-      </button>
-    </AdminForm>
+    <ActionButton action={`${paths.host(agent.name)}/probe`} purpose="probe now" class="primary">
+      Probe now
+    </ActionButton>
   );
 }
 
@@ -34,9 +32,9 @@ export function RequestStatus({ agent }: { agent: FleetHost | null }): View | nu
             <span>
               Probe requested <Age at={request.requestedAt} />, for each card once it is idle. {stateOf(agent)}
             </span>
-            <AdminForm action={`${paths.host(agent.name)}/probe/cancel`} purpose="cancel it">
-              <button type="submit">Cancel</button>
-            </AdminForm>
+            <ActionButton action={`${paths.host(agent.name)}/probe/cancel`} purpose="cancel it">
+              Cancel
+            </ActionButton>
           </div>
         </Notice>
       </div>
@@ -47,7 +45,8 @@ export function RequestStatus({ agent }: { agent: FleetHost | null }): View | nu
     <div id="request" aria-live="polite">
       <Notice>
         The probe that was requested <Age at={last.requestedAt} />{' '}
-        {last.state === 'cancelled' ? 'was cancelled' : 'ended'} <Age at={last.endedAt} />. {last.outcome}
+        {last.state === 'cancelled' ? 'was cancelled' : 'ended'} <Age at={last.endedAt} />.{' '}
+        <Prose text={last.outcome ?? ''} host={agent.name} />
       </Notice>
     </div>
   );

@@ -1,7 +1,18 @@
 import { countOf, type Severity } from '@tare/analysis';
 import type { FleetProblem, Problems } from '@tare/answers';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { Age, Badge, paths, pathWith, type SiteEnv, type Tone, useUrlWith, type View } from '../../frame/mod.ts';
+import {
+  AdminForm,
+  Age,
+  Badge,
+  Input,
+  Prose,
+  paths,
+  pathWith,
+  type SiteEnv,
+  type Tone,
+  type View,
+} from '../../frame/mod.ts';
 
 export const SEVERITY_TONES: Record<Severity, Tone> = { critical: 'bad', warning: 'warn' };
 
@@ -18,18 +29,16 @@ function placeOf({ host, deviceId, devices }: FleetProblem): string {
 }
 
 function Acknowledge({ id, acknowledged }: FleetProblem): View | null {
-  const { var: site, req } = useRequestContext<SiteEnv>();
-  if (!site.admin || req.method !== 'GET') return null;
+  if (!useRequestContext<SiteEnv>().var.admin) return null;
   return (
-    <form method="post" action={`/problems/${id}/acknowledge`} class="acknowledge">
-      <input type="hidden" name="next" value={useUrlWith()} />
+    <AdminForm action={`/problems/${id}/acknowledge`} purpose="acknowledge it" class="acknowledge">
       {acknowledged ? (
         <input type="hidden" name="undo" value="yes" />
       ) : (
-        <input name="note" aria-label="Note" placeholder="A note, if you like" maxlength={1000} />
+        <Input name="note" aria-label="Note" placeholder="A note, if you like" maxlength={1000} />
       )}
       <button type="submit">{acknowledged ? 'Reopen' : 'Acknowledge'}</button>
-    </form>
+    </AdminForm>
   );
 }
 
@@ -50,9 +59,12 @@ export function ProblemList({ problems, brief = false }: { problems: FleetProble
             {[placeOf(problem), !brief && problem.code, 'first seen '].filter(Boolean).join(' · ')}
             <Age at={problem.since} />
           </div>
-          <div>{problem.message}</div>
+          <div>
+            <Prose text={problem.message} host={problem.host} />
+          </div>
           <p>
-            What to do: {problem.advice} {!brief && problem.clears}
+            What to do: <Prose text={problem.advice} host={problem.host} />{' '}
+            {!brief && <Prose text={problem.clears} host={problem.host} />}
           </p>
           {problem.note && <p>Note: {problem.note}</p>}
           {!brief && <Acknowledge {...problem} />}

@@ -1,0 +1,41 @@
+// A session remembers what its latest form did: to confirm it on the next page, and to know the form if it comes twice.
+import { writeLastChange } from '@tare/store';
+import type { Confirmation } from './outcome.ts';
+import type { SiteContext } from './routes.ts';
+
+export interface Change extends Confirmation {
+  /** The page that confirms it. */
+  page: string;
+}
+
+interface LastChange {
+  change: Change;
+  formDigest?: string;
+  isConfirmed: boolean;
+}
+
+export function lastChangeOf(c: SiteContext): LastChange | undefined {
+  return (c.var.session?.lastChange ?? undefined) as LastChange | undefined;
+}
+
+function remember(c: SiteContext, lastChange: LastChange): void {
+  if (c.var.session) writeLastChange(c.var.store, c.var.session.key, lastChange);
+}
+
+/**
+ * A form that worked leads to another page, so that reloading sends nothing again. The confirmation stays out of the
+ * address, which people pass on.
+ */
+export function redirectToConfirm(c: SiteContext, change: Change, formDigest?: string): Response {
+  remember(c, { change, formDigest, isConfirmed: false });
+  return c.redirect(change.page, 303);
+}
+
+/** The confirmation that waits for this page. It is given once. */
+export function takeConfirmation(c: SiteContext): Confirmation | undefined {
+  const last = lastChangeOf(c);
+  if (!last || last.isConfirmed) return undefined;
+  if (new URL(last.change.page, c.req.url).pathname !== new URL(c.req.url).pathname) return undefined;
+  remember(c, { ...last, isConfirmed: true });
+  return last.change;
+}

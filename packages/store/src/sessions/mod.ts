@@ -1,0 +1,1 @@
+export { addSession, findSession, removeSession, type StoredSession, writeLastChange } from './sessions.ts';
