@@ -32,6 +32,12 @@ test('prints a waterfall that is marked as simulated, and saves the report', asy
   expect(report.probes.map(({ methodVersion }) => methodVersion)).not.toContain(undefined);
 });
 
+test('a log gets one line for the card and API, and a forced run on a busy card gives lower bounds', async () => {
+  const { stdout, stderr } = await runTare(['probe', '--force', ...simulate({ otherProcessBytes: 4 * GiB })]);
+  expect(stderr).toBe('NVIDIA GeForce RTX 3090 through CUDA: at least 19,930 MiB usable (simulated)\n');
+  expect(stdout).toMatch(/Usable, at least +19,930 MiB.*Largest allocation, at least +19,930 MiB/s);
+});
+
 test('with no GPU, the software devices are probed within the budget, and labelled', async () => {
   const { status, stdout, stderr } = await runTare(
     ['probe', '--json', '--software', '--only', 'capacity', '--budget', '16mib'],
@@ -76,6 +82,7 @@ test.each(['SIGINT', 'SIGKILL'] as const)('%s leaves no child behind, even a hun
 test.each([
   [['--only', 'capacty'], 'there is no probe "capacty"'],
   [['--budget', '2G'], 'say GiB'],
+  [['--parallel', '0'], 'a number of cards'],
   [['--out', '/no/such/folder/report.json'], 'cannot write'],
   [simulate({ spilBytes: 1 }), 'spilBytes'],
   [simulate({ totalBytes: 'lots' }), '"lots" is not a size'],

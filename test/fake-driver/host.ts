@@ -6,9 +6,8 @@ import { once } from 'node:events';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GiB, MiB, type Report } from '@tare/schema';
-import { onTestFinished, vi } from 'vitest';
 import { runTare, scratchDir } from '../support/tare.ts';
-import { buildDriver } from './build.ts';
+import { buildDriver } from './src/build.ts';
 
 /** A card, or a MIG slice of the card whose index is `parent`. NVML does not support a fact that is left out. */
 export interface Unit {
@@ -47,11 +46,19 @@ export interface Unit {
   cudaLost?: boolean;
   /** The device's timer shows this many times too little. */
   timerDivisor?: number;
+  /** How long the driver takes. What is left out takes no time. */
+  contextMicroseconds?: number;
+  allocationMicrosecondsPerGiB?: number;
+  pinnedBytesPerSecond?: number;
+  pageableBytesPerSecond?: number;
+  /** A kernel does not end while this is set. */
+  paused?: boolean;
 }
 
 export interface HostFacts {
   nvmlInitStatus?: number;
   cudaInitStatus?: number;
+  cudaInitMicroseconds?: number;
   /** Only where CUDA_VISIBLE_DEVICES is not set, as beside a card that has failed. */
   cudaInitStatusUnpinned?: number;
   /** A container is shown the host's process ids, or one id for all. */
@@ -63,7 +70,7 @@ export interface HostFacts {
 }
 
 export interface DriverEvent {
-  what: 'opened' | 'granted' | 'refused' | 'read';
+  what: 'opened' | 'granted' | 'refused' | 'read' | 'transfer-began' | 'transfer-ended';
   program: string;
   pid: number;
   unit: number;
@@ -165,12 +172,6 @@ export class FakeHost {
       await closed;
     };
     return { pid: child.pid, isHeld, stop };
-  }
-
-  /** Makes this the host of the test's own process, until the test ends. */
-  enter() {
-    for (const [name, value] of Object.entries(this.env)) vi.stubEnv(name, value);
-    onTestFinished(() => void vi.unstubAllEnvs());
   }
 
   tare(args: string[], env: NodeJS.ProcessEnv = {}) {

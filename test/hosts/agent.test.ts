@@ -90,6 +90,27 @@ test('the heartbeat tells a lost card from a hidden one, and from a broken drive
   await agent.stop();
 });
 
+test('an agent measures its idle cards in one run, and backs off from only the one that a job comes to', async () => {
+  const host = new FakeHost(cards(2, { paused: true }));
+  const agent = await startAgent('parallel', host, ['--api', 'cuda', '--only', 'capacity']);
+  await until('both cards to be open', () => host.opened().length === 2);
+  host.addProcess(1, GiB);
+  host.set(0, { paused: false });
+  expect((await reportOf(host)).memory.usableBytes).toBe(host.usableBytes(0));
+  await until('the run to end', () => agent.stderr.includes('waiting for a card'));
+  await agent.stop();
+  expect(agent.stderr.split('\n').filter((line) => line.includes('backed off'))).toEqual([
+    expect.stringContaining(host.ids[1]),
+  ]);
+});
+
+test('a single run stores the cards that are left, and fails for the one that is lost', async () => {
+  const host = new FakeHost(cards(2));
+  host.lose(1);
+  const { status, stdout } = await host.tare(await agentArgs('lost', '--once', '--api', 'cuda', '--only', 'context'));
+  expect([status, stdout]).toEqual([1, expect.stringContaining('Stored')]);
+});
+
 test('--assume-idle does not cover a monitor that is broken', async () => {
   const host = new FakeHost(cards(1), { nvmlInitStatus: 18 });
   const { status, stderr } = await host.tare(await agentArgs('blind', '--once', '--assume-idle', '--api', 'cuda'));

@@ -1,6 +1,7 @@
 import { surveyHost } from '@tare/probes';
 import { GiB, MiB } from '@tare/schema';
 import { describe, expect, test } from 'vitest';
+import { enterHost } from '../fake-driver/enter.ts';
 import { cards, FakeHost, migCard } from '../fake-driver/host.ts';
 
 const MEMORY_PROBES = 'context,capacity,largest-allocation,granularity,fragmentation,extra-contexts,local-memory';
@@ -95,7 +96,7 @@ describe('a card is', () => {
   ])('%s with %s', async (occupancy, _, units, facts, processes) => {
     const host = new FakeHost(units, facts);
     for (const [mebibytes, kinds] of processes) host.addProcess(units.length - 1, mebibytes * MiB, kinds);
-    host.enter();
+    enterHost(host);
     expect((await surveyHost()).cards).toMatchObject([{ occupancy }]);
   });
 });

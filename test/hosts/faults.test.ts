@@ -1,11 +1,12 @@
 import { surveyHost } from '@tare/probes';
 import { MiB } from '@tare/schema';
 import { expect, test } from 'vitest';
+import { enterHost } from '../fake-driver/enter.ts';
 import { cards, FakeHost, migCard } from '../fake-driver/host.ts';
 import { until } from '../fleet/support/processes.ts';
 
 async function faultsIn(host: FakeHost) {
-  host.enter();
+  enterHost(host);
   return (await surveyHost()).faults;
 }
 

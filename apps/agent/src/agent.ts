@@ -1,21 +1,30 @@
 import { join } from 'node:path';
-import { describeFault, HostMonitor, isFailure, type ProbeOptions, type Survey } from '@tare/probes';
+import {
+  describeFault,
+  describeOutcome,
+  HostMonitor,
+  isFailure,
+  type ProbeOptions,
+  type ProbeRun,
+  type Survey,
+} from '@tare/probes';
 import { API_LABELS, messageOf, type Notice, type ProbeRequest, Problem, pause } from '@tare/schema';
+import { type Batch, batchOf, type DueUnit, partOfRun, selectionOf } from './batch.ts';
 import { FaultWatch } from './faults.ts';
 import { HealthWatch } from './health.ts';
-import { Idleness } from './idleness.ts';
+import { IdleTracker } from './idle-tracker.ts';
 import { Outbox, type OutboxOptions } from './outbox.ts';
 import { Requests } from './requests.ts';
-import { type Reason, Schedule } from './schedule.ts';
-import { type Target, targetsOf } from './targets.ts';
+import { Schedule } from './schedule.ts';
+import { type ProbeUnit, probeUnitsOf } from './units.ts';
 import { sampleUsage } from './usage/sampler.ts';
 import { isInsideWindows, type TimeWindow } from './windows.ts';
-import { describeOutcome, describeWait } from './wording.ts';
+import { describeBatch, describeWait } from './wording.ts';
 
 /** How often a card that is due is looked at while it proves itself idle. */
-const IDLE_LOOK_SECONDS = 5;
-/** After a run that a job cut short, a card rests for this many heartbeats. */
-const REST_HEARTBEATS = 10;
+const IDLE_POLL_SECONDS = 5;
+/** After a run that a job cut short, a card is left alone for this many heartbeats. */
+const BACK_OFF_HEARTBEATS = 10;
 const MONITOR_LIFE_HEARTBEATS = 5;
 /** A stopped agent waits so long for the receipt of its last usage, which is in the spool either way. */
 const LAST_RECEIPT_WAIT_MS = 1000;
@@ -41,7 +50,7 @@ interface AgentOptions extends AgentSettings, OutboxOptions {
 class Agent {
   private readonly outbox: Outbox;
   private readonly schedule: Schedule;
-  private readonly idleness: Idleness;
+  private readonly idle: IdleTracker;
   private readonly problem: Problem;
   private readonly faults: FaultWatch;
   private readonly tried = new Set<string>();
@@ -57,13 +66,13 @@ class Agent {
     const { probeOptions, heartbeatSeconds, keepEventsSeconds = 86_400, log } = options;
     this.outbox = new Outbox(options);
     this.schedule = new Schedule(join(this.outbox.dir, 'schedule.json'), options.everySeconds * 1000, log);
-    this.idleness = new Idleness(options.idleSeconds * 1000);
+    this.idle = new IdleTracker(options.idleSeconds * 1000);
     this.problem = new Problem(log, 'the agent works again');
     this.faults = new FaultWatch(log);
     this.monitor = new HostMonitor({ ...probeOptions, childLifeMs: MONITOR_LIFE_HEARTBEATS * heartbeatSeconds * 1000 });
     this.health = new HealthWatch(join(this.outbox.dir, 'xids.json'), keepEventsSeconds * 1000, log);
     this.requests = new Requests(probeOptions.only);
-    options.link.onNotice((notice) => this.hear(notice));
+    options.link.onNotice((notice) => this.handleNotice(notice));
     options.signal.addEventListener('abort', () => {
       this.wake.abort();
       void this.monitor.close();
@@ -72,7 +81,7 @@ class Agent {
 
   async run(): Promise<void> {
     const { signal, heartbeatSeconds } = this.options;
-    const heartbeats = setInterval(() => this.beat(), heartbeatSeconds * 1000);
+    const heartbeats = setInterval(() => this.sendHeartbeat(), heartbeatSeconds * 1000);
     while (!signal.aborted) {
       this.wake = new AbortController();
       let waitSeconds = heartbeatSeconds;
@@ -84,23 +93,23 @@ class Agent {
         if (signal.aborted) break;
         this.problem.raise(messageOf(error));
         this.requests.finish(messageOf(error));
-        this.beat();
+        this.sendHeartbeat();
       }
       await pause(waitSeconds * 1000, this.wake.signal);
     }
     clearInterval(heartbeats);
     await this.sampling;
-    if (!this.options.link.outage()) await this.outbox.usageCourier.deliver(LAST_RECEIPT_WAIT_MS);
+    if (!this.options.link.outage()) await this.outbox.usageSender.deliver(LAST_RECEIPT_WAIT_MS);
     this.outbox.stop();
   }
 
-  private hear(notice: Notice): void {
+  private handleNotice(notice: Notice): void {
     if (notice.type === 'request' && this.requests.take(notice.request)) this.wake.abort();
     if (notice.type === 'cancel') this.requests.cancel(notice.id);
-    if (notice.type === 'ready' || notice.type === 'cancel') this.beat();
+    if (notice.type === 'ready' || notice.type === 'cancel') this.sendHeartbeat();
   }
 
-  private beat(): void {
+  private sendHeartbeat(): void {
     const { activity, problem, options } = this;
     const survey = this.survey && this.health.judge(this.survey);
     // A driver that hangs from the start is just what the admin needs to hear of.
@@ -114,16 +123,16 @@ class Agent {
     }
   }
 
-  private announce(activity: string): void {
+  private setActivity(activity: string): void {
     if (activity !== this.activity) this.options.log.info({}, activity);
     this.activity = activity;
-    this.beat();
+    this.sendHeartbeat();
   }
 
-  private async look(): Promise<Survey> {
+  private async surveyHost(): Promise<Survey> {
     const survey = await this.monitor.survey().catch((error) => {
       this.options.signal.throwIfAborted();
-      this.faults.noteSilence(messageOf(error));
+      this.faults.noteMonitorFailure(messageOf(error));
       // What the cards held at the last look must not pass for what they hold now.
       this.survey &&= { ...this.survey, cards: [] };
       throw error;
@@ -153,83 +162,95 @@ class Agent {
   }
 
   /** Ends the request once each card has had its run, or it has waited for too long. */
-  private settleRequest(targets: Target[]): void {
+  private finishRequestIfDone(units: ProbeUnit[]): void {
     const { current, isOverdue } = this.requests;
-    const waiting = current ? targets.filter((target) => !this.schedule.hasServed(target, current)) : [];
+    const waiting = current ? units.filter((unit) => !this.schedule.hasServed(unit, current)) : [];
     if (waiting.length > 0 && !isOverdue) return;
     const gaveUp = waiting.length > 0 ? [`The agent gave up after a day: ${this.activity}`] : [];
     this.requests.finish(...gaveUp, ...this.faults.current.filter(isFailure).map(describeFault));
   }
 
-  /** Looks at the host and measures at most one card. Returns the seconds until the next look. */
+  /** Surveys the host and makes at most one run. Returns the seconds until the next step. */
   private async step(): Promise<number> {
     const { probeOptions, windows, heartbeatSeconds, idleSeconds, promptFirstRun } = this.options;
-    const targets = targetsOf(await this.look(), probeOptions);
-    this.settleRequest(targets);
+    const units = probeUnitsOf(await this.surveyHost(), probeOptions);
+    this.finishRequestIfDone(units);
     const request = this.requests.current;
     const nowMs = performance.now();
-    this.idleness.observe(targets, nowMs);
+    this.idle.observe(units, nowMs);
 
-    const due = targets.flatMap((target) => {
-      const reason = this.schedule.reasonFor(target, request, Date.now());
-      return reason ? [{ target, reason }] : [];
+    const due = units.flatMap((unit) => {
+      const reason = this.schedule.reasonFor(unit, request, Date.now());
+      return reason ? [{ unit, reason }] : [];
     });
-    const obstacle = isInsideWindows(windows, new Date()) ? this.outbox.spool.blockage() : 'waiting for a time window';
+    const obstacle = isInsideWindows(windows, new Date())
+      ? this.outbox.spool.reasonNotToMeasure()
+      : 'waiting for a time window';
     if (due.length === 0 || obstacle) {
-      this.announce((due.length > 0 && obstacle) || 'up to date');
+      this.setActivity((due.length > 0 && obstacle) || 'up to date');
       return heartbeatSeconds;
     }
 
-    const rested = due.filter(({ target }) => !this.idleness.isResting(target, nowMs));
-    const next = rested.find(
-      ({ target, reason }) =>
+    const eligible = due.filter(({ unit }) => !this.idle.isBackingOff(unit, nowMs));
+    const ready = eligible.filter(
+      ({ unit, reason }) =>
         probeOptions.force ||
-        this.idleness.isSettled(target, nowMs) ||
-        (promptFirstRun && reason === 'first start' && !this.tried.has(target.key)),
+        this.idle.isIdleLongEnough(unit, nowMs) ||
+        (promptFirstRun && reason === 'first start' && !this.tried.has(unit.key)),
     );
-    if (next) {
-      await this.measure(next.target, next.reason, request);
+    const batch = batchOf(ready, probeOptions.parallelCards);
+    if (batch) {
+      await this.measure(batch, units, request);
       return 0;
     }
-    this.announce(
+    this.setActivity(
       describeWait(
-        due.map(({ target }) => target),
+        due.map(({ unit }) => unit),
         idleSeconds,
       ),
     );
-    const watching = rested.some(({ target }) => target.occupancy === 'idle');
-    return watching ? Math.min(IDLE_LOOK_SECONDS, idleSeconds / 2, heartbeatSeconds) : heartbeatSeconds;
+    const watching = eligible.some(({ unit }) => unit.occupancy === 'idle');
+    return watching ? Math.min(IDLE_POLL_SECONDS, idleSeconds / 2, heartbeatSeconds) : heartbeatSeconds;
   }
 
-  private async measure(target: Target, reason: Reason, request: ProbeRequest | null): Promise<void> {
-    const { probeOptions, heartbeatSeconds, log } = this.options;
-    const rest = (): void => this.idleness.rest(target, performance.now() + REST_HEARTBEATS * heartbeatSeconds * 1000);
-    const only = (reason === 'request' && request?.probes) || probeOptions.only;
-    this.tried.add(target.key);
-    this.announce(`measuring ${target.label} (${reason})`);
-    this.monitor.probedIds = target.selection.deviceIds ?? [];
-    const run = await this.outbox
-      .measure({ ...probeOptions, ...target.selection, only, unattended: true })
-      .catch((error) => {
-        rest();
-        throw error;
-      })
-      .finally(() => {
-        this.monitor.probedIds = [];
-      });
-    const { reports, skipped } = run;
-    for (const report of reports) log.info({ report: report.id }, describeOutcome(report));
-    for (const { api, reason: cause } of skipped) log.info({}, `${API_LABELS[api]} skipped: ${cause}`);
-    const codes = reports.flatMap(({ findings }) => findings.map(({ code }) => code));
-    if (codes.includes('interrupted') || (codes.includes('busy') && !probeOptions.force)) {
-      log.warn({ device: target.key }, `backed off from ${target.label}: another process is using it`);
-      rest();
-    } else {
-      this.schedule.recordRun(target, reason, request, Date.now());
-      this.requests.note(request, run);
-      // Where nothing was found, a restart looks again: someone may have installed what was missing.
-      if (reports.length > 0) this.schedule.save();
+  private async measure(batch: Batch, units: ProbeUnit[], request: ProbeRequest | null): Promise<void> {
+    const { probeOptions, log } = this.options;
+    const only = (batch[0].reason === 'request' && request?.probes) || probeOptions.only;
+    const selection = selectionOf(batch, units);
+    for (const { unit } of batch) this.tried.add(unit.key);
+    this.setActivity(describeBatch(batch));
+    this.monitor.probedIds = selection.deviceIds ?? [];
+    try {
+      const run = await this.outbox.measure({ ...probeOptions, ...selection, only, unattended: true });
+      for (const report of run.reports) {
+        log.info({ report: report.id, device: report.device.id }, describeOutcome(report));
+      }
+      for (const { api, reason } of run.skipped) log.info({}, `${API_LABELS[api]} skipped: ${reason}`);
+      for (const due of batch) this.recordRun(due, partOfRun(run, due.unit), request);
+    } catch (error) {
+      for (const { unit } of batch) this.backOff(unit);
+      throw error;
+    } finally {
+      this.monitor.probedIds = [];
     }
+  }
+
+  private recordRun({ unit, reason }: DueUnit, run: ProbeRun, request: ProbeRequest | null): void {
+    const { probeOptions, log } = this.options;
+    const codes = run.reports.flatMap(({ findings }) => findings.map(({ code }) => code));
+    if (codes.includes('interrupted') || (codes.includes('busy') && !probeOptions.force)) {
+      log.warn({ device: unit.key }, `backed off from ${unit.label}: another process is using it`);
+      this.backOff(unit);
+      return;
+    }
+    this.schedule.recordRun(unit, reason, request, Date.now());
+    this.requests.note(request, run);
+    // Where nothing was found, a restart looks again: someone may have installed what was missing.
+    if (run.reports.length > 0) this.schedule.save();
+  }
+
+  private backOff(unit: ProbeUnit): void {
+    this.idle.backOff(unit, performance.now() + BACK_OFF_HEARTBEATS * this.options.heartbeatSeconds * 1000);
   }
 }
 

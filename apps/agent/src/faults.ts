@@ -28,7 +28,7 @@ export class FaultWatch {
   }
 
   /** The monitor hung or crashed. */
-  noteSilence(message: string): void {
+  noteMonitorFailure(message: string): void {
     const advice = 'See what dmesg says. A driver that hangs often has a failing card, and needs a reboot.';
     this.current = [{ code: 'driver-broken', message, advice, vendor: null, deviceId: null, pciAddress: null }];
   }

@@ -17,9 +17,9 @@ import {
   TARE_VERSION,
   type UsageRecord,
 } from '@tare/schema';
-import { USAGE } from './cargo.ts';
-import { Courier } from './courier.ts';
+import { Sender } from './sender.ts';
 import { Spool } from './spool.ts';
+import { USAGE } from './spool-kind.ts';
 
 /** Enough for the site to say who is on a card, and small enough for a host with hundreds of processes. */
 const MAX_HEARTBEAT_HOLDERS = 16;
@@ -54,28 +54,28 @@ function withoutHealth(report: Report): Report {
 export class Outbox {
   readonly dir: string;
   readonly spool: Spool;
-  readonly courier: Courier;
+  readonly sender: Sender;
   readonly usageSpool: Spool;
-  readonly usageCourier: Courier;
+  readonly usageSender: Sender;
   private readonly usageProblem: Problem;
   private readonly processId = randomUUID();
 
   constructor(private readonly options: OutboxOptions) {
     this.dir = join(options.dataDir, 'agents', options.name);
     this.spool = new Spool(this.dir, options.log);
-    this.courier = new Courier(this.spool, options.link, options.log);
+    this.sender = new Sender(this.spool, options.link, options.log);
     this.usageSpool = new Spool(join(this.dir, 'usage'), options.log, USAGE);
-    this.usageCourier = new Courier(this.usageSpool, options.link, options.log);
+    this.usageSender = new Sender(this.usageSpool, options.link, options.log);
     this.usageProblem = new Problem(options.log, 'usage is being kept again');
   }
 
   send(): void {
-    this.courier.send();
-    this.usageCourier.send();
+    this.sender.send();
+    this.usageSender.send();
   }
 
   stop(): void {
-    for (const courier of [this.courier, this.usageCourier]) courier.stop();
+    for (const sender of [this.sender, this.usageSender]) sender.stop();
     for (const spool of [this.spool, this.usageSpool]) spool.save();
   }
 
@@ -90,7 +90,7 @@ export class Outbox {
     } catch (error) {
       this.usageProblem.raise(`usage is not being kept, and will have a gap: ${messageOf(error)}`);
     }
-    this.usageCourier.send();
+    this.usageSender.send();
   }
 
   /** Each report is spooled as soon as it is finished. */
@@ -108,7 +108,7 @@ export class Outbox {
         onReport: (report) => {
           // The coordinator would do this too, but can then store the message as it is.
           this.spool.add(fileUnder(this.options.name, probeOptions.unattended ? withoutHealth(report) : report));
-          this.courier.send();
+          this.sender.send();
           probeOptions.onReport?.(report);
         },
       });
@@ -121,9 +121,9 @@ export class Outbox {
     const { survey, activity, intervalSeconds, once, finishedRequestId = null, faults = survey?.faults ?? [] } = status;
     // A 0.1.0 hub shows only `problem`. A monitor that gave no answer is in the agent's own problem already.
     const failures = faults.filter((fault) => isFailure(fault) && fault.vendor !== null).map(describeFault);
-    const ownProblem = status.problem ?? this.spool.blockage() ?? this.courier.problem.current;
+    const ownProblem = status.problem ?? this.spool.reasonNotToMeasure() ?? this.sender.problem.current;
     const usageProblem =
-      this.usageProblem.current ?? this.usageSpool.problem.current ?? this.usageCourier.problem.current;
+      this.usageProblem.current ?? this.usageSpool.problem.current ?? this.usageSender.problem.current;
     this.options.link.sendHeartbeat({
       version: TARE_VERSION,
       sentAt: new Date().toISOString(),

@@ -1,6 +1,5 @@
-import { PROBES, type ProbeRun } from '@tare/probes';
+import { describeOutcome, PROBES, type ProbeRun } from '@tare/probes';
 import { API_LABELS, type Heartbeat, type ProbeRequest } from '@tare/schema';
-import { describeOutcome } from './wording.ts';
 
 /** A card may stay busy for weeks, and whoever asked should hear of it before that. */
 const MAX_WAIT_MS = 86_400_000;

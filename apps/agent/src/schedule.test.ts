@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { recordingLog } from '../../../test/support/log.ts';
 import { scratchDir } from '../../../test/support/tare.ts';
 import { Schedule } from './schedule.ts';
-import type { Target } from './targets.ts';
+import type { ProbeUnit } from './units.ts';
 
-const card: Target = { key: 'a', label: 'A', occupancy: 'idle', fingerprint: 'driver 1', selection: {} };
+const card: ProbeUnit = { key: 'a', label: 'A', occupancy: 'idle', fingerprint: 'driver 1', physicalCardId: 'a' };
 const open = (file = join(scratchDir(), 'schedule.json')) => new Schedule(file, 1000, recordingLog());
 
 test('cards measured together fall due apart, within a tenth of the interval', () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { writePrivateFile } from '@tare/bus';
 import { type Log, messageOf, type ProbeRequest } from '@tare/schema';
 import * as z from 'zod';
-import type { Target } from './targets.ts';
+import type { ProbeUnit } from './units.ts';
 
 /** Hosts that were set up together drift apart by up to this share of the interval each time. */
 const JITTER_SHARE = 0.1;
@@ -31,27 +31,27 @@ export class Schedule {
     }
   }
 
-  /** Why the target should be measured, or null if it should not. */
-  reasonFor(target: Target, request: ProbeRequest | null, nowMs: number): Reason | null {
-    const record = this.records.get(target.key);
+  /** Why the unit should be measured, or null if it should not. */
+  reasonFor(unit: ProbeUnit, request: ProbeRequest | null, nowMs: number): Reason | null {
+    const record = this.records.get(unit.key);
     if (!record) return 'first start';
-    if (record.fingerprint !== target.fingerprint) return 'change';
+    if (record.fingerprint !== unit.fingerprint) return 'change';
     // A date too far ahead was set by a wrong clock, or under a longer interval.
     if (nowMs >= record.dueAtMs || record.dueAtMs > nowMs + this.everyMs * (1 + JITTER_SHARE)) return 'schedule';
     return request && record.requestId !== request.id ? 'request' : null;
   }
 
-  hasServed(target: Target, request: ProbeRequest): boolean {
-    return this.records.get(target.key)?.requestId === request.id;
+  hasServed(unit: ProbeUnit, request: ProbeRequest): boolean {
+    return this.records.get(unit.key)?.requestId === request.id;
   }
 
   /** A run on request may be a part of the suite, so it leaves the schedule as it is. */
-  recordRun(target: Target, reason: Reason, request: ProbeRequest | null, nowMs: number): void {
-    const earlier = this.records.get(target.key);
+  recordRun(unit: ProbeUnit, reason: Reason, request: ProbeRequest | null, nowMs: number): void {
+    const earlier = this.records.get(unit.key);
     const requestId = request?.id ?? earlier?.requestId ?? null;
     const dueAtMs = nowMs + this.everyMs * (1 + JITTER_SHARE * (2 * Math.random() - 1));
     const kept = reason === 'request' ? earlier : undefined;
-    this.records.set(target.key, { fingerprint: target.fingerprint, dueAtMs, ...kept, requestId });
+    this.records.set(unit.key, { fingerprint: unit.fingerprint, dueAtMs, ...kept, requestId });
   }
 
   save(): void {

@@ -12,8 +12,8 @@ import {
 import { join } from 'node:path';
 import { writePrivateFile } from '@tare/bus';
 import { type Log, messageOf, OperationError, Problem } from '@tare/schema';
-import { type Cargo, REPORTS } from './cargo.ts';
 import { keysToRestamp, newKey, orderOf } from './spool-key.ts';
+import { REPORTS, type SpoolKind } from './spool-kind.ts';
 
 const MAX_SPOOLED_FILES = 10_000;
 /** A report that seems older than this when its run ends had its clock set during the run. */
@@ -36,12 +36,12 @@ export class Spool {
   constructor(
     agentDir: string,
     log: Log,
-    readonly cargo: Cargo = REPORTS,
+    readonly kind: SpoolKind = REPORTS,
   ) {
     this.dir = join(agentDir, 'spool');
     this.rejectedDir = join(agentDir, 'rejected');
     this.clockFile = join(agentDir, 'last-spooled');
-    this.problem = new Problem(log, `every waiting ${cargo.noun} is on disk again`);
+    this.problem = new Problem(log, `every waiting ${kind.noun} is on disk again`);
     try {
       for (const dir of [this.dir, this.rejectedDir]) mkdirSync(dir, { recursive: true, mode: 0o700 });
       this.removeOldDrafts();
@@ -56,7 +56,7 @@ export class Spool {
   }
 
   /** Why no more should be measured for now, or null. A full spool never drops a report to make room. */
-  blockage(): string | null {
+  reasonNotToMeasure(): string | null {
     if (this.unsaved.size > 0) return this.problem.current;
     if (!this.isFull()) return null;
     return `the spool is full with ${MAX_SPOOLED_FILES} undelivered reports, so nothing more is measured`;
@@ -100,7 +100,7 @@ export class Spool {
       this.problem.clear();
     } catch (error) {
       const cause = (error as NodeJS.ErrnoException).code === 'ENOSPC' ? 'the disk is full' : messageOf(error);
-      this.problem.raise(`cannot write to the spool in ${this.dir}: ${cause}. New ${this.cargo.noun}s wait in memory`);
+      this.problem.raise(`cannot write to the spool in ${this.dir}: ${cause}. New ${this.kind.noun}s wait in memory`);
     }
   }
 
@@ -119,7 +119,7 @@ export class Spool {
   }
 
   /** Keeps a report that will never be stored, until an admin has looked at it and deletes it. */
-  setAside(key: string): void {
+  moveToRejected(key: string): void {
     mkdirSync(this.rejectedDir, { recursive: true, mode: 0o700 });
     const body = this.unsaved.get(key);
     if (body) writePrivateFile(join(this.rejectedDir, key), body);
@@ -128,10 +128,10 @@ export class Spool {
   }
 
   private isShortOfRoom(): boolean {
-    if (this.cargo.leavesFreeBytes === 0) return false;
+    if (this.kind.leavesFreeBytes === 0) return false;
     const { bavail, bsize, blocks } = statfsSync(this.dir);
     // Some network file systems give no size at all.
-    return blocks > 0 && bavail * bsize < this.cargo.leavesFreeBytes;
+    return blocks > 0 && bavail * bsize < this.kind.leavesFreeBytes;
   }
 
   private move(key: string, path: string): void {

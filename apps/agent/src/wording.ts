@@ -1,20 +1,13 @@
-import { API_LABELS, formatBytes, type Report } from '@tare/schema';
-import type { Target } from './targets.ts';
+import type { Batch } from './batch.ts';
+import type { ProbeUnit } from './units.ts';
 
-/** A report in one line, for a log. */
-export function describeOutcome({ api, device, memory, source, probes }: Report): string {
-  const subject = `${device.name ?? device.id}${device.kind === 'software' ? ' (a software device)' : ''}`;
-  const bound = memory.limitedBy === 'budget' ? 'at least ' : '';
-  const failure = probes.find(({ status }) => status === 'failed');
-  const outcome =
-    memory.usableBytes === null
-      ? (probes.find(({ reason }) => reason)?.reason ?? 'capacity not probed')
-      : `${bound}${formatBytes(memory.usableBytes)} usable (${source})`;
-  const mishap = failure && failure.reason !== outcome ? `, and ${failure.name} failed: ${failure.reason}` : '';
-  return `${subject}${api ? ` through ${API_LABELS[api]}` : ''}: ${outcome}${mishap}`;
+export function describeBatch(batch: Batch): string {
+  const subject = batch.length === 1 ? batch[0].unit.label : `${batch.length} cards`;
+  const reasons = new Set(batch.map(({ reason }) => reason));
+  return `measuring ${subject} (${[...reasons].join(', ')})`;
 }
 
-export function describeWait(due: Target[], idleSeconds: number): string {
+export function describeWait(due: ProbeUnit[], idleSeconds: number): string {
   const busyCount = due.filter(({ occupancy }) => occupancy === 'busy').length;
   const cards = due.length === 1 ? 'a card' : `${due.length} cards`;
   return `waiting for ${cards} to stay idle for ${idleSeconds} s${busyCount > 0 ? ` (${busyCount} busy now)` : ''}`;

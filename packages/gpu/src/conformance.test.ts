@@ -5,7 +5,6 @@ import {
   bitPattern,
   chaseEnd,
   type Device,
-  ELEMENT_BYTES,
   floatPattern,
   fmasPerThread,
   localMachine,
@@ -14,12 +13,13 @@ import {
   patternWords,
   type Region,
   simulatedMachine,
+  VECTOR_BYTES,
 } from './mod.ts';
 
 const PLAIN = { groupSize: 64, unroll: 1 };
 const UNROLLED = { groupSize: 64, unroll: 4 };
 /** No multiple of a group, so the last one is partly outside. */
-const RAGGED_BYTES = 1001 * ELEMENT_BYTES;
+const RAGGED_BYTES = 1001 * VECTOR_BYTES;
 
 const simulated = () => simulatedMachine(parseSimulatedCard({ name: 'Model', totalBytes: GiB }));
 
@@ -48,7 +48,7 @@ describe.each([
   };
   const wordsIn = async (region: Region) => [...new Uint32Array(Uint8Array.from(await device.read(region)).buffer)];
   const wordsOf = (pattern: Pattern, { bytes }: Pick<Region, 'bytes'>) =>
-    Array.from({ length: bytes / ELEMENT_BYTES }, (_, element) => patternWords(pattern, element)).flat();
+    Array.from({ length: bytes / VECTOR_BYTES }, (_, element) => patternWords(pattern, element)).flat();
 
   test('refuses an impossible allocation with a value, and works on', async () => {
     expect(await device.allocate(2 ** 45)).toBeNull();
@@ -68,9 +68,9 @@ describe.each([
   });
 
   test.each([PLAIN, UNROLLED])('finds one wrong element, with $unroll elements a thread', async (shape) => {
-    const region = { ...(await filled(bitPattern(4))), bytes: 4 * KiB + ELEMENT_BYTES };
+    const region = { ...(await filled(bitPattern(4))), bytes: 4 * KiB + VECTOR_BYTES };
     const verify = { kernel: 'verify', regions: [region], pattern: bitPattern(4), shape } as const;
-    const last = { ...region, offsetBytes: 4 * KiB, bytes: ELEMENT_BYTES };
+    const last = { ...region, offsetBytes: 4 * KiB, bytes: VECTOR_BYTES };
     const outcomes = await device.run([verify, { ...verify, kernel: 'fill', regions: [last] }, verify]);
     expect(outcomes.map(({ mismatch }) => mismatch)).toEqual([false, false, true]);
     expect(outcomes.every(({ seconds }) => seconds > 0)).toBe(true);
@@ -99,7 +99,7 @@ describe.each([
   });
 
   test('follows a chain of pointers to its end', async () => {
-    const [cycle, end] = [await filled(bitPattern(9)), await filled(bitPattern(9), ELEMENT_BYTES)];
+    const [cycle, end] = [await filled(bitPattern(9)), await filled(bitPattern(9), VECTOR_BYTES)];
     await run('link', [cycle]);
     await run('chase', [end, cycle], bitPattern(16), { steps: 777, shape: { groupSize: 1, unroll: 1 } });
     expect(await wordsIn(end)).toEqual(wordsOf(bitPattern(chaseEnd(cycle.bytes, 16, 777)), end));

@@ -19,8 +19,8 @@ export function isPrecision(kernel: string): kernel is Precision {
   return PRECISIONS.some((precision) => precision === kernel);
 }
 
-/** Kernels work on elements of four 32-bit words. */
-export const ELEMENT_BYTES = 16;
+/** An element of a kernel is a vector of four 32-bit words. */
+export const VECTOR_BYTES = 16;
 
 export interface Region {
   buffer: number;
@@ -84,7 +84,7 @@ export function fmasPerThread(precision: Precision, rounds: number): number {
 }
 
 export const LINE_BYTES = 128;
-export const LINE_SHIFT = Math.log2(LINE_BYTES / ELEMENT_BYTES);
+export const LINE_SHIFT = Math.log2(LINE_BYTES / VECTOR_BYTES);
 /** By the Hull–Dobell theorem, this generator visits every one of a power of two of lines. */
 export const NEXT_LINE = { factor: 1_664_525, offset: 1_013_904_223 } as const;
 
@@ -99,11 +99,11 @@ export const ARGUMENT_NAMES = ['count', 'seed', 'mask', 'bias', 'steps', 'slot',
 
 /** The words that every kernel takes. `slot` is the launch's own mismatch flag; `one` is hidden from the compiler. */
 export function argumentsOf({ regions, pattern, steps = 0 }: Launch, slot: number): Uint32Array<ArrayBuffer> {
-  return Uint32Array.of(regions[0].bytes / ELEMENT_BYTES, pattern.seed, pattern.mask, pattern.bias, steps, slot, 1, 0);
+  return Uint32Array.of(regions[0].bytes / VECTOR_BYTES, pattern.seed, pattern.mask, pattern.bias, steps, slot, 1, 0);
 }
 
 export function groupsOf({ regions, shape }: Launch): number {
-  return Math.ceil(regions[0].bytes / ELEMENT_BYTES / shape.unroll / shape.groupSize);
+  return Math.ceil(regions[0].bytes / VECTOR_BYTES / shape.unroll / shape.groupSize);
 }
 
 /** Source text, repeated for each index below `count`. */

@@ -1,4 +1,5 @@
 import { APIS, type Api, OperationError } from '@tare/schema';
+import pTimeout from 'p-timeout';
 import { type Child, startChild } from './child-process.ts';
 import type { Device } from './device.ts';
 import type { Machine, Session } from './machine.ts';
@@ -13,14 +14,11 @@ async function openRemote({ call }: Child, api: Api, index: number): Promise<Dev
 }
 
 function unlessHung<Result>(reading: Promise<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const hung = (): void =>
-      reject(new OperationError(`the GPU driver gave no answer in ${MONITOR_TIMEOUT_SECONDS} s`));
-    const timer = setTimeout(hung, MONITOR_TIMEOUT_SECONDS * 1000);
-    reading
-      .then(resolve, (error) => reject(new OperationError(`the GPU monitor failed: ${error.message}`)))
-      .finally(() => clearTimeout(timer));
+  const explained = reading.catch((error) => {
+    throw new OperationError(`the GPU monitor failed: ${error.message}`);
   });
+  const message = new OperationError(`the GPU driver gave no answer in ${MONITOR_TIMEOUT_SECONDS} s`);
+  return pTimeout(explained, { milliseconds: MONITOR_TIMEOUT_SECONDS * 1000, message });
 }
 
 /** This host. The monitors have a child of their own, so that they answer while a driver call blocks another. */

@@ -1,5 +1,6 @@
 // Nothing here loads native code: that happens only in child.ts.
 export { ChildEndedError } from './child-process.ts';
+export * from './deprecated.ts';
 export * from './device.ts';
 export * from './identity.ts';
 export * from './kernels.ts';

@@ -3,7 +3,7 @@ import { formatBytes, GiB, MiB, roundDown } from '@tare/schema';
 import type { Bench } from './bench/bench.ts';
 import type { RehearsalOptions } from './contract.ts';
 import { withIdleCard } from './idle-card.ts';
-import { Skip } from './probe.ts';
+import { Skip } from './skip.ts';
 
 /** CUDA rounds an allocation up to this. */
 const STEP_BYTES = 2 * MiB;

@@ -56,8 +56,10 @@ export interface ProbeOptions extends SurveyOptions {
   force?: boolean;
   /** Leave a card alone when its occupancy is unknown. */
   requireKnownIdle?: boolean;
-  /** No person or scheduler keeps jobs away, so only `capacity` may fill a card. Figures that this cuts are labelled. */
+  /** No person or scheduler keeps jobs away, so only `capacity` may fill a card. ProbeFigures that this cuts are labelled. */
   unattended?: boolean;
+  /** The most cards that are measured at one time. The host's RAM and cores can allow fewer. */
+  parallelCards?: number;
   /** For each probe. */
   timeoutSeconds?: number;
   /** Ends the children, which frees their memory, and rejects with the signal's reason. */
@@ -71,6 +73,10 @@ export interface Progress {
   deviceName: string;
   api: Api;
   probe: string;
+  device: DeviceInfo;
+  /** How many of this API's probes are behind it, and how many there are. */
+  doneCount: number;
+  totalCount: number;
 }
 
 export interface ProbeRun {

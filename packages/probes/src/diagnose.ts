@@ -22,10 +22,10 @@ export function diagnoseHost(options: SurveyOptions = {}): Promise<Diagnosis> {
     const apis: Diagnosis['apis'] = [];
     for (const api of machine.apis) {
       const devices = [];
-      for await (const { target, head } of discovery.targetsOf(api)) {
+      for (const { target, listingProcess } of await discovery.targetsOf(api)) {
         const { id, name, kind } = target.device;
         devices.push({ id, name, kind });
-        await head?.session.end();
+        await listingProcess?.session.end();
       }
       const problems = discovery.skipped.filter((skip) => skip.api === api).map(({ reason }) => reason);
       apis.push({ api, devices, problems });

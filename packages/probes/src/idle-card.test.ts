@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { GiB } from '@tare/schema';
 import { expect, test } from 'vitest';
+import { enterHost } from '../../../test/fake-driver/enter.ts';
 import { cards, FakeHost } from '../../../test/fake-driver/host.ts';
 import { IntrusionError, Skip, withIdleCard } from './mod.ts';
 
 function enter(host: FakeHost) {
-  host.enter();
+  enterHost(host);
   return (unit: number, work) => withIdleCard({ deviceId: host.ids[unit], api: 'cuda' }, work);
 }
 

@@ -1,11 +1,11 @@
 import type { Bench } from './bench/bench.ts';
 import type { DeviceMemory } from './bench/memory.ts';
 import type { RehearsalOptions } from './contract.ts';
-import { Skip } from './probe.ts';
+import { CardLease } from './runner/card-lease.ts';
 import { Discovery } from './runner/discovery.ts';
 import { withMachine } from './runner/machines.ts';
 import { inventoryOf } from './runner/suite.ts';
-import { Visit } from './runner/visit.ts';
+import { Skip } from './skip.ts';
 
 /** A card that is locked against other Tares, was idle just now, and is watched from its first opening. */
 export interface IdleCard {
@@ -18,7 +18,7 @@ export interface IdleCard {
 }
 
 async function lend<Result>(
-  visit: Visit,
+  lease: CardLease,
   openBench: IdleCard['openBench'],
   work: (card: IdleCard) => Promise<Result>,
 ): Promise<Result> {
@@ -27,11 +27,11 @@ async function lend<Result>(
     endGuard = resolve;
   });
   const stopWatching = (): void => {
-    visit.stopWatching();
+    lease.stopWatching();
     endGuard();
   };
-  const result = work({ openBench, openContext: () => visit.openContext(), stopWatching });
-  await visit.guard(Promise.race([result, unguarded]));
+  const result = work({ openBench, openContext: () => lease.openContext(), stopWatching });
+  await lease.guard(Promise.race([result, unguarded]));
   return result;
 }
 
@@ -45,15 +45,17 @@ export function withIdleCard<Result>(
 ): Promise<Result> {
   return withMachine(options, async (machine) => {
     const discovery = new Discovery(machine, { ...options, deviceIds: [options.deviceId] });
-    for await (const { target, head } of discovery.targetsOf(options.api)) {
-      const visit = await Visit.begin(machine, target, options, head);
-      try {
-        if (visit.obstacle) throw new Skip(visit.obstacle);
-        return await lend(visit, () => visit.openBench(inventoryOf(machine, target.device, visit.card, target)), work);
-      } finally {
-        await visit.end();
-      }
+    const [discovered] = await discovery.targetsOf(options.api);
+    if (!discovered) {
+      throw new Skip(discovery.skipped[0]?.reason ?? discovery.faults[0]?.message ?? 'the card is not on this host');
     }
-    throw new Skip(discovery.skipped[0]?.reason ?? discovery.faults[0]?.message ?? 'the card is not on this host');
+    const { target, listingProcess } = discovered;
+    const lease = await CardLease.acquire(machine, target, options, listingProcess);
+    try {
+      if (lease.obstacle) throw new Skip(lease.obstacle);
+      return await lend(lease, () => lease.openBench(inventoryOf(machine, target.device, lease.card, target)), work);
+    } finally {
+      await lease.release();
+    }
   });
 }

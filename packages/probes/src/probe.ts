@@ -5,7 +5,7 @@ import type { Bench } from './bench/bench.ts';
 export const SUITE_VERSION = 1;
 
 /** What a probe adds to its report. It is dropped if the probe fails or is interrupted. */
-export interface Figures {
+export interface ProbeFigures {
   memory?: Partial<Memory>;
   capacity?: Capacity;
   costs?: Partial<Costs>;
@@ -15,14 +15,13 @@ export interface Figures {
   lowerBounds?: string[];
 }
 
-/** The probe does not apply here, which is no failure. The message says why. */
-export class Skip extends Error {}
-
 export interface Probe {
   name: string;
   /** Rises only when a change of method moves this probe's figures. Agents then measure again. */
   methodVersion: number;
   description: string;
+  /** When no other card of the host may be probed at the same time. */
+  runsAlone?: 'always' | 'unattended';
   /** Whatever it leaves allocated or open is freed after it. */
-  run(bench: Bench): Promise<Figures>;
+  run(bench: Bench): Promise<ProbeFigures>;
 }

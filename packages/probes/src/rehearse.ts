@@ -3,8 +3,8 @@ import type { Bench } from './bench/bench.ts';
 import type { DeviceMemory } from './bench/memory.ts';
 import type { JobDemand, Rehearsal, RehearsalOptions } from './contract.ts';
 import { type IdleCard, withIdleCard } from './idle-card.ts';
-import { Skip } from './probe.ts';
-import { IntrusionError } from './runner/lookout.ts';
+import { IntrusionError } from './runner/process-watcher.ts';
+import { Skip } from './skip.ts';
 
 /** Each is a real process with a context, which takes host RAM too. */
 const MAX_PROCESSES = 32;
@@ -23,7 +23,7 @@ class Refusal extends Error {
 }
 
 /** Takes memory for a job, within the limits that hold for the probes. */
-class Stage {
+class JobAllocator {
   private askedBytes = 0;
 
   constructor(
@@ -52,7 +52,7 @@ class Stage {
     this.askedBytes += bytes;
   }
 
-  async play(memory: DeviceMemory, { allocationBytes, localBytesPerThread, fft }: JobDemand): Promise<void> {
+  async allocateJob(memory: DeviceMemory, { allocationBytes, localBytesPerThread, fft }: JobDemand): Promise<void> {
     const { device } = memory;
     const allocate = (step: Step, bytes: number): Promise<void> =>
       this.take(step, bytes, () => memory.reserve(roundUp(bytes, 16)));
@@ -75,14 +75,14 @@ async function perform(card: IdleCard, demand: JobDemand): Promise<void> {
     throw /out.of.memory/i.test(messageOf(error)) ? new Refusal('context', 'there was no room for a context') : error;
   };
   const bench = await card.openBench().catch(asRefusal);
-  const stage = new Stage(bench, await bench.freeBytes());
+  const allocator = new JobAllocator(bench, await bench.freeBytes());
   const extraBytes = (demand.processes - 1) * (bench.contextBytes ?? 0);
   const memories = [bench.memory];
-  await stage.take('context', extraBytes, async () => {
+  await allocator.take('context', extraBytes, async () => {
     const opening = Array.from({ length: demand.processes - 1 }, () => card.openContext());
     return memories.push(...(await Promise.all(opening).catch(asRefusal)));
   });
-  for (const memory of memories) await stage.play(memory, demand);
+  for (const memory of memories) await allocator.allocateJob(memory, demand);
 }
 
 /** Makes a job's contexts, stacks, allocations and FFT plans for real, all held at once, and frees them again. */

@@ -8,9 +8,10 @@ import {
 import { InputError, type Report } from '@tare/schema';
 import type { ProbeOptions, ProbeRun } from './contract.ts';
 import { PROBES } from './list.ts';
-import { Discovery, type Found } from './runner/discovery.ts';
+import { type DiscoveredTarget, Discovery } from './runner/discovery.ts';
 import { withMachine } from './runner/machines.ts';
-import { inventoryOf, runSuite } from './runner/suite.ts';
+import { runSuites } from './runner/parallel.ts';
+import { inventoryOf } from './runner/suite.ts';
 
 /** Throws an InputError for an unknown probe or a bad simulated card. */
 export function checkProbeOptions({ only, simulateFile }: ProbeOptions): void {
@@ -20,34 +21,35 @@ export function checkProbeOptions({ only, simulateFile }: ProbeOptions): void {
   if (simulateFile) readSimulatedCard(simulateFile);
 }
 
-/** Probes each device through each API, one at a time. */
+/** Probes each device through each API. The APIs take turns, and within one the cards run side by side. */
 export async function probeMachine(machine: Machine, options: ProbeOptions): Promise<ProbeRun> {
   const discovery = new Discovery(machine, options);
   const { skipped } = discovery;
   const reports: Report[] = [];
-  const add = (report: Report): void => {
-    reports.push(report);
-    options.onReport?.(report);
-  };
-
-  const software: Found[] = [];
+  const software: DiscoveredTarget[] = [];
   for (const api of new Set(options.apis ?? machine.apis)) {
     if (!machine.apis.includes(api)) {
       skipped.push({ api, reason: `the simulated card's API is ${machine.apis.join(', ')}` });
       continue;
     }
-    for await (const found of discovery.targetsOf(api)) {
-      if (found.target.device.kind === 'software') software.push(found);
-      else add(await runSuite(machine, found, options));
+    const discovered = await discovery.targetsOf(api);
+    software.push(...discovered.filter(({ target }) => target.device.kind === 'software'));
+    const gpus = discovered.filter(({ target }) => target.device.kind !== 'software');
+    reports.push(...(await runSuites(machine, gpus, options)));
+  }
+
+  if (options.software || !discovery.hasGpu) {
+    reports.push(...(await runSuites(machine, software, options)));
+  } else {
+    for (const { target } of software) {
+      skipped.push({ api: target.api, reason: `${target.listed.name} is a CPU, which --software probes too` });
     }
   }
-  for (const { target } of software) {
-    if (options.software || !discovery.hasGpu) add(await runSuite(machine, { target }, options));
-    else skipped.push({ api: target.api, reason: `${target.listed.name} is a CPU, which --software probes too` });
-  }
   for (const card of options.apis ? [] : discovery.cards) {
-    const isUnreached = discovery.isWanted(card.device) && !reports.some(({ device }) => device.id === card.device.id);
-    if (isUnreached) add(inventoryOf(machine, card.device, card));
+    if (!discovery.isWanted(card.device) || reports.some(({ device }) => device.id === card.device.id)) continue;
+    const inventory = inventoryOf(machine, card.device, card);
+    reports.push(inventory);
+    options.onReport?.(inventory);
   }
   return { reports, skipped, faults: await discovery.readFaults() };
 }
@@ -55,6 +57,21 @@ export async function probeMachine(machine: Machine, options: ProbeOptions): Pro
 export function runProbes(options: ProbeOptions = {}): Promise<ProbeRun> {
   checkProbeOptions(options);
   return withMachine(options, (machine) => probeMachine(machine, options));
+}
+
+/** As `runProbes`, but Ctrl-C or a failing monitor costs only the reports under way: the rest come with the `error`. */
+export async function runProbesKeepingReports(options: ProbeOptions): Promise<ProbeRun & { error?: unknown }> {
+  const reports: Report[] = [];
+  const onReport = (report: Report): void => {
+    reports.push(report);
+    options.onReport?.(report);
+  };
+  try {
+    return await runProbes({ ...options, onReport });
+  } catch (error) {
+    if (reports.length === 0) throw error;
+    return { reports, skipped: [], faults: [], error };
+  }
 }
 
 export interface Simulation {

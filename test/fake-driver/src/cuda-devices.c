@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int open_unit = -1;
 /* Fixed at cuInit, for the life of the process. */
@@ -57,6 +58,7 @@ int cuInit(unsigned flags) {
   if (flags != 0) return INVALID_VALUE;
   if (read_number(HOST, "cudaInitStatus")) return read_number(HOST, "cudaInitStatus");
   if (device_count > 0) return SUCCESS;
+  usleep(read_number(HOST, "cudaInitMicroseconds"));
   const char *setting = getenv("CUDA_VISIBLE_DEVICES");
   if (setting) {
     char *entries = strdup(setting), *rest = entries;
@@ -135,6 +137,7 @@ int cuDevicePrimaryCtxRetain(void **context, int device) {
   if (is_lost(unit)) return UNKNOWN;
   if (open_unit >= 0 && open_unit != unit) return NOT_SUPPORTED;
   if (open_unit < 0 && !hold(unit, read_number(unit, "contextBytes"))) return OUT_OF_MEMORY;
+  usleep(read_number(unit, "contextMicroseconds"));
   open_unit = unit;
   *context = &open_unit;
   log_event("opened", unit, free_bytes(unit));

@@ -1,5 +1,5 @@
 /* libcuda.so.1: memory, kernels and time. No memory stands behind an address: a stretch only remembers the pattern that
- * was written to it, so an 80 GiB card costs nothing. It serves the memory and bandwidth probes, and refuses the rest. */
+ * was written to it, so an 80 GiB card costs nothing. It serves the memory, bandwidth and transfer probes, and refuses the rest. */
 #include "cuda.h"
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 #define PAGE_BYTES (2 << 20)
-#define ELEMENT_BYTES 16
+#define VECTOR_BYTES 16
+#define MOST_COMPUTED_BYTES (64 << 10)
 #define MOST_STRETCHES 4096
 /* An address is a buffer's number above these bits, and an offset in them. */
 #define OFFSET_BITS 40
@@ -28,6 +29,9 @@ typedef struct { uint64_t address, bytes; Pattern pattern; } Stretch;
 static Stretch stretches[MOST_STRETCHES];
 static int stretch_count;
 static uint64_t *buffer_bytes, buffer_count;
+static void *last_pinned;
+/* What the host's buffer stands for, since a transfer moves no bytes. */
+static Pattern last_taken;
 static size_t stack_bytes = 1024;
 static double device_seconds, awaited_seconds;
 
@@ -61,6 +65,7 @@ int cuMemAlloc_v2(uint64_t *address, size_t bytes) {
   if (context_status()) return context_status();
   bytes += -bytes % PAGE_BYTES;
   if (!hold(open_unit, bytes)) return OUT_OF_MEMORY;
+  usleep(read_number(open_unit, "allocationMicrosecondsPerGiB") * bytes >> 30);
   buffer_bytes = realloc(buffer_bytes, (++buffer_count + 1) * sizeof *buffer_bytes);
   buffer_bytes[buffer_count] = bytes;
   *address = buffer_count << OFFSET_BITS;
@@ -77,7 +82,7 @@ int cuMemFree_v2(uint64_t address) {
 }
 
 int cuMemHostAlloc(void **host, size_t bytes, unsigned flags) {
-  *host = calloc(1, bytes);
+  *host = last_pinned = calloc(1, bytes);
   return *host ? SUCCESS : OUT_OF_MEMORY;
 }
 
@@ -86,9 +91,23 @@ int cuMemHostGetDevicePointer_v2(void **address, void *host, unsigned flags) {
   return SUCCESS;
 }
 
+static int transfer(const void *host, size_t bytes) {
+  int64_t rate = read_number(open_unit, host == last_pinned ? "pinnedBytesPerSecond" : "pageableBytesPerSecond");
+  log_event("transfer-began", open_unit, free_bytes(open_unit));
+  if (rate) usleep(1e6 * bytes / rate);
+  log_event("transfer-ended", open_unit, free_bytes(open_unit));
+  return context_status();
+}
+
+int cuMemcpyHtoD_v2(uint64_t address, const void *host, size_t bytes) {
+  write_pattern(address, bytes, last_taken);
+  return transfer(host, bytes);
+}
+
 int cuMemcpyDtoH_v2(uint32_t *words, uint64_t address, size_t bytes) {
   static const uint32_t FACTORS[] = {0x2c1b3c6d, 0x297a2d39, 0x85ebca6b, 0xc2b2ae35};
-  Pattern pattern = pattern_at(address, bytes);
+  Pattern pattern = last_taken = pattern_at(address, bytes);
+  if (bytes > MOST_COMPUTED_BYTES) return transfer(words, bytes);
   for (uint32_t word = 0; word < bytes / 4; word++) {
     uint32_t hash = (word / 4 ^ pattern.seed * 0x9e3779b9) * 0x7feb352d;
     hash = (hash ^ hash >> 15) * 0x846ca68b;
@@ -136,7 +155,7 @@ int cuLaunchKernel(const Kernel *kernel, unsigned gridX, unsigned gridY, unsigne
   if (kernel->kind == EMPTY) return SUCCESS;
   if (kernel->kind == LOCAL) return kernel->localBytes > stack_bytes ? cuCtxSetLimit(0, kernel->localBytes) : SUCCESS;
   const Parameters *given = parameters[0];
-  uint64_t bytes = (uint64_t)given->count * ELEMENT_BYTES, buffer = given->a >> OFFSET_BITS;
+  uint64_t bytes = (uint64_t)given->count * VECTOR_BYTES, buffer = given->a >> OFFSET_BITS;
   uint64_t endBytes = given->a - (buffer << OFFSET_BITS) + bytes;
   if (buffer == 0 || buffer > buffer_count || endBytes > buffer_bytes[buffer]) return ILLEGAL_ADDRESS;
 
@@ -155,6 +174,7 @@ int cuLaunchKernel(const Kernel *kernel, unsigned gridX, unsigned gridY, unsigne
 int cuCtxSynchronize(void) {
   usleep((device_seconds - awaited_seconds) * 1e6);
   awaited_seconds = device_seconds;
+  while (read_number(open_unit, "paused")) usleep(5000);
   return context_status();
 }
 

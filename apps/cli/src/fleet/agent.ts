@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { describeOutcome, flushSpool, type OnceOptions, probeOnce, runAgent } from '@tare/agent';
 import { connectAgent, readJoinFile } from '@tare/bus';
+import { isFailure } from '@tare/probes';
 import { API_LABELS, InputError, messageOf, OperationError, type Report } from '@tare/schema';
 import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
@@ -33,12 +34,14 @@ async function runOnce(options: OnceOptions, json: boolean, out?: string): Promi
   };
   // Before the run too, so that a slip in the path does not cost one.
   saveReports();
-  const { skipped } = await probeOnce({ ...options, probeOptions: { ...options.probeOptions, onReport } }).finally(
-    () => json && printJson(reports),
-  );
+  const { skipped, faults } = await probeOnce({
+    ...options,
+    probeOptions: { ...options.probeOptions, onReport },
+  }).finally(() => json && printJson(reports));
   for (const { api, reason } of skipped) printNote(`${API_LABELS[api]} skipped: ${reason}`);
   if (!json) for (const report of reports) printLine(`Stored ${report.id}. ${describeOutcome(report)}`);
   if (reports.length === 0) throw new OperationError('no device was found to measure: `tare doctor` says why');
+  if (faults.some(isFailure)) process.exitCode = 1;
 }
 
 export async function agent(command: Command): Promise<void> {

@@ -20,6 +20,11 @@ function budgetArgument(text: string): number {
   return bytes;
 }
 
+function cardCountArgument(text: string): number {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number of cards from 1 to 9999.');
+}
+
 export function addProbeOptions(command: Command): Command {
   return command
     .option('--api <api>', `use only these APIs: ${APIS.join(', ')}`, apiArgument)
@@ -27,6 +32,7 @@ export function addProbeOptions(command: Command): Command {
     .option('--budget <size>', 'hold at most this much, as in 512MiB', budgetArgument)
     .option('--software', 'probe software devices too, within 256MiB unless --budget says more')
     .option('--force', 'probe a busy card too, which can make its jobs run out of memory')
+    .option('--parallel <cards>', 'measure at most this many cards at one time', cardCountArgument)
     .option('--timeout <seconds>', 'the deadline of each probe (default: 120)', secondsArgument)
     .option('--simulate <file>', 'probe the simulated card that this file describes');
 }
@@ -37,11 +43,21 @@ interface ProbeFlags {
   budget?: number;
   software?: boolean;
   force?: boolean;
+  parallel?: number;
   timeout?: number;
   simulate?: string;
 }
 
 export function readProbeOptions(command: Command): ProbeOptions {
-  const { api, only, budget, software, force, timeout, simulate } = command.opts<ProbeFlags>();
-  return { apis: api, only, budgetBytes: budget, software, force, timeoutSeconds: timeout, simulateFile: simulate };
+  const { api, only, budget, software, force, parallel, timeout, simulate } = command.opts<ProbeFlags>();
+  return {
+    apis: api,
+    only,
+    budgetBytes: budget,
+    software,
+    force,
+    parallelCards: parallel,
+    timeoutSeconds: timeout,
+    simulateFile: simulate,
+  };
 }

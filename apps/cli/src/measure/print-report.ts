@@ -1,4 +1,4 @@
-import { waterfall } from '@tare/analysis';
+import { isLowerBound, waterfall } from '@tare/analysis';
 import { buildCatalog, identifyCard } from '@tare/catalog';
 import {
   API_LABELS,
@@ -6,6 +6,7 @@ import {
   formatBytes,
   formatLatency,
   formatShare,
+  type MetricName,
   type Report,
   SPEED_METRIC_NAMES,
   SPEED_METRICS,
@@ -27,9 +28,13 @@ function headingOf({ device, api, source }: Report): string {
   return `${device.name ?? device.pciId ?? device.id} (${facts.filter(Boolean).join(', ')})`;
 }
 
+function labelOf(report: Report, metric: MetricName, label: string): string {
+  return isLowerBound(report, metric) ? `${label}, at least` : label;
+}
+
 function waterfallRows(report: Report): string[][] {
   const card = identifyCard(buildCatalog(), report.device, report.memory.totalBytes);
-  const { steps, isLowerBound } = waterfall(report, card);
+  const { steps } = waterfall(report, card);
   const topBytes = Math.max(...steps.map(({ bytes }) => bytes));
   return steps.map(({ key, kind, label, bytes, basis }) => {
     if (kind === 'loss') return [`  ${label}`, `${bytes < 0 ? '+' : '-'}${formatBytes(Math.abs(bytes))}`, basis, ''];
@@ -38,17 +43,22 @@ function waterfallRows(report: Report): string[][] {
       topBytes > 0 && steps.length > 1
         ? `${'█'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '░')} ${formatShare(share)}`
         : '';
-    return [key === 'usable' && isLowerBound ? 'Usable, at least' : label, formatBytes(bytes), basis, bar];
+    return [key === 'usable' ? labelOf(report, 'usableBytes', label) : label, formatBytes(bytes), basis, bar];
   });
 }
 
-function memoryRows({ memory, lowerBounds }: Report): string[][] {
-  const largest = `Largest allocation${lowerBounds?.includes('largestAllocationBytes') ? ', at least' : ''}`;
-  const { grantedBytes, usableBytes, fullSpeedBytes, largestAllocationBytes, claimedMaxAllocationBytes } = memory;
+function memoryRows(report: Report): string[][] {
+  const largest = labelOf(report, 'largestAllocationBytes', 'Largest allocation');
+  const { grantedBytes, usableBytes, fullSpeedBytes, largestAllocationBytes, claimedMaxAllocationBytes } =
+    report.memory;
   const claim = claimedMaxAllocationBytes === null ? '' : `the API claims ${formatBytes(claimedMaxAllocationBytes)}`;
   return [
     grantedBytes !== usableBytes && ['Granted', formatBytes(grantedBytes), ''],
-    fullSpeedBytes !== usableBytes && ['At full speed', formatBytes(fullSpeedBytes), ''],
+    fullSpeedBytes !== usableBytes && [
+      labelOf(report, 'usableBytes', 'At full speed'),
+      formatBytes(fullSpeedBytes),
+      '',
+    ],
     largestAllocationBytes !== null && [largest, formatBytes(largestAllocationBytes), claim],
   ].filter((row) => row !== false);
 }
@@ -77,12 +87,15 @@ function costRows({ granularity, fragmentation, extraContextBytes, localMemory, 
   ].filter((row) => Array.isArray(row));
 }
 
-function speedRows({ speed }: Report): string[][] {
+function speedRows(report: Report): string[][] {
+  const { speed } = report;
   const timings = SPEED_METRIC_NAMES.flatMap((name) => {
     const [timing, { label, format }] = [speed[name], SPEED_METRICS[name]];
     const pins = timing?.pinShare ? `, ${formatShare(timing.pinShare)} of the pin rate` : '';
     const clock = timing?.timerScale ? ", by the host's clock: the device's timer is wrong" : '';
-    return timing ? [[label, format(timing.median), `spread ${formatShare(timing.spread)}${pins}${clock}`]] : [];
+    return timing
+      ? [[labelOf(report, name, label), format(timing.median), `spread ${formatShare(timing.spread)}${pins}${clock}`]]
+      : [];
   });
   const [near, far] = [speed.memoryLatency?.[0], speed.memoryLatency?.at(-1)];
   if (!near || !far) return timings;

@@ -1,16 +1,16 @@
 import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { describeFault, isFailure, type Progress, runProbes } from '@tare/probes';
+import { describeFault, hasFailure, runProbesKeepingReports } from '@tare/probes';
 import { API_LABELS, InputError, messageOf, OperationError, type Report } from '@tare/schema';
 import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
-import { printable, printJson, printNote } from '../output.ts';
+import { printJson, printNote } from '../output.ts';
 import { readProbeOptions } from './options.ts';
 import { printReport } from './print-report.ts';
+import { openProgressDisplay } from './progress.ts';
 
 /** Ctrl-Z is among them, since a stopped probe would go on holding the card. */
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGTSTP'];
-const CLEAR_LINE = '\r\x1b[K';
 
 /** Checked first, so that a slip in a path does not cost a run. */
 function checkWritable(file: string): void {
@@ -30,13 +30,6 @@ function save(file: string, reports: Report[]): void {
   }
 }
 
-/** One line that rewrites itself on a terminal, and a line a step in a log. */
-function showProgress({ deviceName, api, probe }: Progress): void {
-  const line = printable(`Probing ${deviceName} through ${API_LABELS[api]}: ${probe}`);
-  if (process.stderr.isTTY) process.stderr.write(`${CLEAR_LINE}${line.slice(-(process.stderr.columns - 1))}`);
-  else printNote(line);
-}
-
 export async function probe(command: Command): Promise<void> {
   const { json } = globalOptions(command);
   const { out, anonymize } = command.opts<{ out?: string; anonymize?: boolean }>();
@@ -46,33 +39,25 @@ export async function probe(command: Command): Promise<void> {
     process.once(name, () => stop.abort(new OperationError('stopped, and all memory is freed')));
   }
 
-  // Kept as they come, so that Ctrl-C or a failing monitor costs only the report under way.
-  const finished: Report[] = [];
-  const options = {
-    signal: stop.signal,
-    onProgress: showProgress,
-    onReport: (report: Report) => finished.push(report),
-  };
-  const [run] = await Promise.allSettled([runProbes({ ...readProbeOptions(command), ...options })]);
-  if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
-  if (run.status === 'rejected' && finished.length === 0) throw run.reason;
+  const { onProgress, onReport, clear } = await openProgressDisplay();
+  const options = { ...readProbeOptions(command), signal: stop.signal, onProgress, onReport };
+  const run = await runProbesKeepingReports(options).finally(clear);
 
-  const reports = anonymize ? (await import('@tare/importers')).anonymizeReports(finished) : finished;
-  const { skipped, faults } = run.status === 'fulfilled' ? run.value : { skipped: [], faults: [] };
+  const { skipped, faults } = run;
+  const reports = anonymize ? (await import('@tare/importers')).anonymizeReports(run.reports) : run.reports;
   for (const { api, reason } of skipped) printNote(`${API_LABELS[api]} skipped: ${reason}.`);
   if (json) printJson(reports);
   else reports.forEach(printReport);
   // Last, where eight cards' reports do not push it off the screen.
   for (const fault of faults) printNote(`\n! ${fault.code}: ${describeFault(fault)}`);
-  if (faults.some(isFailure)) process.exitCode = 1;
+  if (hasFailure(run)) process.exitCode = 1;
   if (reports.length === 0) {
     const cause = faults.length > 0 ? 'nothing was measured' : 'there is no device to probe';
     throw new OperationError(`${cause}. \`tare doctor\` says what is missing`);
   }
   if (out) save(out, reports);
-  if (run.status === 'rejected') throw run.reason;
+  if ('error' in run) throw run.error;
   if (!json && reports.every(({ device }) => device.kind === 'software')) {
     printNote("\nNo GPU was measured: these figures are a CPU's. `tare doctor` says what is missing.");
   }
-  if (reports.some(({ probes }) => probes.some(({ status }) => status === 'failed'))) process.exitCode = 1;
 }

@@ -1,6 +1,6 @@
 import { MiB, messageOf } from '@tare/schema';
 import type { Device, Driver, ListedDevice } from '../device.ts';
-import { ELEMENT_BYTES } from '../kernels.ts';
+import { VECTOR_BYTES } from '../kernels.ts';
 import { cString, formatPciAddress, outNumber, outWord } from '../native.ts';
 import { ATTRIBUTE, type Cuda, CudaError, loadCuda } from './bindings.ts';
 import { CudaDevice } from './device.ts';
@@ -85,7 +85,7 @@ export const cudaDriver: Driver = {
     const hasHalf = capability >= 53;
     const chip = { name: nameOf(cuda, device), capability, multiprocessors: attribute('multiprocessors') };
     return new CudaDevice(cuda, chip, {
-      maxRegionBytes: 2 ** 31 * ELEMENT_BYTES,
+      maxRegionBytes: 2 ** 31 * VECTOR_BYTES,
       maxGroupSize: 1024,
       smallestStepBytes: MiB,
       precisions: hasHalf ? ['fp32', 'fp64', 'fp16'] : ['fp32', 'fp64'],

@@ -2,7 +2,6 @@ import { roundUp } from '@tare/schema';
 import {
   ARGUMENT_NAMES,
   CHAINS,
-  ELEMENT_BYTES,
   FMAS_PER_CHAIN_AND_ROUND,
   HASH_FACTORS,
   type KernelName,
@@ -11,6 +10,7 @@ import {
   type Precision,
   repeat,
   SEED_FACTOR,
+  VECTOR_BYTES,
   WORD_FACTORS,
 } from '../kernels.ts';
 
@@ -48,7 +48,7 @@ const indices = (unroll: number): string => `
   @!%inside0 ret;
   ${repeat(unroll - 1, (k) => `add.u32 %i${k + 1}, %i${k}, %u; setp.lt.u32 %inside${k + 1}, %i${k + 1}, %count;`)}`;
 
-const address = (array: string, k: number): string => `mad.wide.u32 %at, %i${k}, ${ELEMENT_BYTES}, %${array};`;
+const address = (array: string, k: number): string => `mad.wide.u32 %at, %i${k}, ${VECTOR_BYTES}, %${array};`;
 const load = (array: string, into: string, k: number): string =>
   `${address(array, k)} @%inside${k} ld.global.nc.v4.b32 ${vector(into, k)}, [%at];`;
 const store = (words: string, k: number): string => `${address('a', k)} @%inside${k} st.global.v4.b32 [%at], ${words};`;
@@ -117,7 +117,7 @@ const BODIES: Record<KernelName, (unroll: number) => string> = {
   ${store('{%t, %t, %t, %t}', 0)}`,
   chase: () => `
 HOP:
-  mad.wide.u32 %at, %seed, ${ELEMENT_BYTES}, %b; ld.global.ca.u32 %seed, [%at];
+  mad.wide.u32 %at, %seed, ${VECTOR_BYTES}, %b; ld.global.ca.u32 %seed, [%at];
   sub.u32 %steps, %steps, 1; setp.ne.u32 %p, %steps, 0; @%p bra HOP;
   ${fill(0)}`,
 };

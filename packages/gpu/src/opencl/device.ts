@@ -7,7 +7,7 @@ import {
   type Transfer,
 } from '../device.ts';
 import { cached, Handles } from '../handles.ts';
-import { argumentsOf, ELEMENT_BYTES, groupsOf, isPrecision, type Launch, type Region } from '../kernels.ts';
+import { argumentsOf, groupsOf, isPrecision, type Launch, type Region, VECTOR_BYTES } from '../kernels.ts';
 import { cString, outWord } from '../native.ts';
 import {
   BUILD_LOG,
@@ -138,7 +138,7 @@ export class OpenClDevice implements Device {
   private setArguments(kernel: bigint, launch: Launch, slot: number): void {
     const [a, b = a, c = a] = launch.regions;
     const buffers = [this.flags, ...[a, b, c].map(({ buffer }) => this.buffers.get(buffer))];
-    const firstElements = [a, b, c].map(({ offsetBytes }) => BigInt(offsetBytes / ELEMENT_BYTES));
+    const firstElements = [a, b, c].map(({ offsetBytes }) => BigInt(offsetBytes / VECTOR_BYTES));
     const values = [
       ...[...buffers, ...firstElements].map((word) => BigUint64Array.of(word)),
       argumentsOf(launch, slot),

@@ -1,6 +1,6 @@
 import { MiB } from '@tare/schema';
 import type { Device, Driver, ListedDevice } from '../device.ts';
-import { ELEMENT_BYTES, PRECISIONS } from '../kernels.ts';
+import { PRECISIONS, VECTOR_BYTES } from '../kernels.ts';
 import { cString, formatPciAddress, outNumber } from '../native.ts';
 import { DEVICE_INFO, DEVICE_TYPE, loadOpenCl, type OpenCl } from './bindings.ts';
 import { OpenClDevice } from './device.ts';
@@ -115,7 +115,7 @@ export const openClDriver: Driver = {
     if (device === undefined) throw new Error(`OpenCL no longer lists device ${index}`);
     const query = new DeviceQueries(cl, device);
     return new OpenClDevice(cl, device, {
-      maxRegionBytes: 2 ** 31 * ELEMENT_BYTES,
+      maxRegionBytes: 2 ** 31 * VECTOR_BYTES,
       maxGroupSize: query.number('maxGroupSize'),
       smallestStepBytes: MiB,
       precisions: PRECISIONS.filter((precision) => precision === 'fp32' || query.has(`cl_khr_${precision}`)),

@@ -1,4 +1,4 @@
-import { ELEMENT_BYTES, type Pattern, patternWords, type Region } from '../kernels.ts';
+import { type Pattern, patternWords, type Region, VECTOR_BYTES } from '../kernels.ts';
 import { type Extent, overlapBytes } from './memory.ts';
 
 /** A stretch of a buffer that holds a pattern, whose element 0 lies or would lie at `origin`. */
@@ -46,10 +46,10 @@ export class Contents {
 
   read({ offsetBytes, bytes }: Region): Uint8Array {
     const words = new Uint32Array(bytes / 4);
-    for (let at = 0; at < bytes; at += ELEMENT_BYTES) {
+    for (let at = 0; at < bytes; at += VECTOR_BYTES) {
       const place = (offsetBytes + at) % this.wrapsAtBytes;
       const stroke = this.strokeAt(place);
-      if (stroke?.pattern) words.set(patternWords(stroke.pattern, (place - stroke.origin) / ELEMENT_BYTES), at / 4);
+      if (stroke?.pattern) words.set(patternWords(stroke.pattern, (place - stroke.origin) / VECTOR_BYTES), at / 4);
     }
     return new Uint8Array(words.buffer);
   }

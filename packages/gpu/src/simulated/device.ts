@@ -3,13 +3,13 @@ import type { Device, DeviceTraits, Outcome, Transfer } from '../device.ts';
 import { Handles } from '../handles.ts';
 import {
   chaseEnd,
-  ELEMENT_BYTES,
   fmasPerThread,
   isPrecision,
   type Launch,
   type Pattern,
   PRECISIONS,
   type Region,
+  VECTOR_BYTES,
 } from '../kernels.ts';
 import {
   exactProduct,
@@ -191,7 +191,7 @@ export class SimulatedDevice implements Device {
   private secondsOf({ kernel, regions, steps = 0 }: Launch): number {
     if (kernel === 'chase') return steps * hopSeconds(regions[1]?.bytes ?? 0);
     if (isPrecision(kernel)) {
-      const flops = (2 * fmasPerThread(kernel, steps) * regions[0].bytes) / ELEMENT_BYTES;
+      const flops = (2 * fmasPerThread(kernel, steps) * regions[0].bytes) / VECTOR_BYTES;
       return flops / this.card.fp32FlopsPerSecond / RATE_BESIDE_FP32[kernel];
     }
     return regions.reduce((seconds, { buffer, offsetBytes, bytes }) => {

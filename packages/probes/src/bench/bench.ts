@@ -1,6 +1,6 @@
 import type { Device, Region } from '@tare/gpu';
 import { type Conditions, formatBytes, type Report } from '@tare/schema';
-import { Skip } from '../probe.ts';
+import { Skip } from '../skip.ts';
 import type { Limits } from './limits.ts';
 import { type DeviceMemory, floorPowerOfTwo } from './memory.ts';
 

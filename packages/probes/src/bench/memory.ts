@@ -2,7 +2,6 @@ import { randomInt } from 'node:crypto';
 import {
   bitPattern,
   type Device,
-  ELEMENT_BYTES,
   type Launch,
   type LaunchShape,
   MAX_LAUNCHES_PER_RUN,
@@ -10,6 +9,7 @@ import {
   type Pattern,
   patternWords,
   type Region,
+  VECTOR_BYTES,
 } from '@tare/gpu';
 import { GiB, KiB } from '@tare/schema';
 import { TimerCheck } from './timer-check.ts';
@@ -96,7 +96,7 @@ export class DeviceMemory {
 
   /** A buffer that is on the card, though nothing useful is written to it. */
   async reserve(bytes: number): Promise<Region | null> {
-    const region = (await this.claim(bytes, { writtenBytes: ELEMENT_BYTES }))?.[0]?.region;
+    const region = (await this.claim(bytes, { writtenBytes: VECTOR_BYTES }))?.[0]?.region;
     return region ? { ...region, bytes } : null;
   }
 
@@ -122,8 +122,8 @@ export class DeviceMemory {
     if (!written) throw new Error('out of memory for the first 64 KiB');
     const bytes = Buffer.from(await this.device.read(written.region));
     const expected = new Uint32Array(PROOF_BYTES / 4);
-    for (let at = 0; at < PROOF_BYTES; at += ELEMENT_BYTES) {
-      expected.set(patternWords(written.pattern, at / ELEMENT_BYTES), at / 4);
+    for (let at = 0; at < PROOF_BYTES; at += VECTOR_BYTES) {
+      expected.set(patternWords(written.pattern, at / VECTOR_BYTES), at / 4);
     }
     if (!bytes.equals(Buffer.from(expected.buffer))) throw new Error('fill gave a wrong result');
     const other = { ...written, pattern: bitPattern(this.newSeed()) };

@@ -1,6 +1,6 @@
 import type { LaunchShape } from '@tare/gpu';
 import type { Timing } from '@tare/schema';
-import { Skip } from '../probe.ts';
+import { Skip } from '../skip.ts';
 import type { Bench } from './bench.ts';
 import { type PlainLaunch, sumOf } from './memory.ts';
 

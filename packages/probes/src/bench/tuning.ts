@@ -1,4 +1,4 @@
-import { ChildEndedError, ELEMENT_BYTES, type LaunchShape } from '@tare/gpu';
+import { ChildEndedError, type LaunchShape, VECTOR_BYTES } from '@tare/gpu';
 import type { Bench } from './bench.ts';
 import { sumOf } from './memory.ts';
 import { secondsOf, type Trial } from './timing.ts';
@@ -28,7 +28,7 @@ async function launchableShapes(
   const shapes = [];
   for (const shape of candidates.filter(({ groupSize }) => groupSize <= device.traits.maxGroupSize)) {
     try {
-      await memory.run([{ ...launch, regions: [{ ...first, bytes: ELEMENT_BYTES }, ...others], shape }]);
+      await memory.run([{ ...launch, regions: [{ ...first, bytes: VECTOR_BYTES }, ...others], shape }]);
       shapes.push(shape);
     } catch (error) {
       // A kernel may need more registers than the card has for a large group.

@@ -1,9 +1,9 @@
-import { bitPattern, ELEMENT_BYTES, fmasPerThread, type Precision, type Region } from '@tare/gpu';
+import { bitPattern, fmasPerThread, type Precision, type Region, VECTOR_BYTES } from '@tare/gpu';
 import { KiB, MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { secondsOf, summarizeKernels, type Trial } from '../bench/timing.ts';
 import { tune } from '../bench/tuning.ts';
-import type { Figures, Probe } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
 
 /** Half precision counts exactly only up to 2,048, and a chain gains 64 a round. */
 const ROUNDS = 24;
@@ -27,14 +27,14 @@ async function measure(bench: Bench, precision: Precision, output: Region): Prom
   const times = await secondsOf(bench, trialWith(seed), samples, shape);
   const fmas = fmasPerThread(precision, ROUNDS);
   await bench.memory.check(precision, { region, pattern: bitPattern(seed + fmas) });
-  return summarizeKernels(bench, times, (2 * fmas * region.bytes) / ELEMENT_BYTES);
+  return summarizeKernels(bench, times, (2 * fmas * region.bytes) / VECTOR_BYTES);
 }
 
 export const arithmetic: Probe = {
   name: 'arithmetic',
   methodVersion: 1,
   description: 'fused multiply-adds in FP32, FP64 and FP16, without the matrix units',
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     const [output] = (await reserveArrays(bench, 1, OUTPUT_BYTES.most, OUTPUT_BYTES.least)) as [Region];
     const speed: Partial<Speed> = {};
     for (const precision of bench.device.traits.precisions) {

@@ -4,7 +4,7 @@ import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { launchOn, type Written } from '../bench/memory.ts';
 import { secondsOf, summarizeKernels, type Trial } from '../bench/timing.ts';
 import { tune } from '../bench/tuning.ts';
-import type { Figures, Probe } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
 
 /** Large enough that the start and end of a launch cost under half a percent on the fastest cards. */
 const ARRAY_BYTES = 4 * GiB;
@@ -45,7 +45,7 @@ export const bandwidth: Probe = {
   name: 'bandwidth',
   methodVersion: 1,
   description: "copy, triad, read and write in the card's memory",
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     const { kind, cacheBytes } = bench.report.device;
     const [wantedBytes, leastBytes] =
       kind === 'software'

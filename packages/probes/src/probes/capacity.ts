@@ -1,10 +1,11 @@
-import { ELEMENT_BYTES } from '@tare/gpu';
+import { VECTOR_BYTES } from '@tare/gpu';
 import { GiB, type Memory, roundDown } from '@tare/schema';
 import type { Bench } from '../bench/bench.ts';
 import { floorPowerOfTwo, launchOn, sumOf, type Written } from '../bench/memory.ts';
 import { type ChunkTime, segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
 import { rounded } from '../bench/timing.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const CHUNKS_PER_CARD = 32;
 /** Slow memory comes last, so the chunks at the card's end are timed in pieces. */
@@ -56,7 +57,7 @@ async function readBack(
   judgeSpeed: boolean,
 ): Promise<{ times: ChunkTime[]; corruptBytes: number }> {
   const first = chunks[0] as Written;
-  const oneElement = launchOn('verify', { ...first, region: { ...first.region, bytes: ELEMENT_BYTES } });
+  const oneElement = launchOn('verify', { ...first, region: { ...first.region, bytes: VECTOR_BYTES } });
   const launches = [oneElement, oneElement, oneElement, ...chunks.map((chunk) => launchOn('verify', chunk))];
   const times = chunks.map(({ region }) => ({ bytes: region.bytes, seconds: Infinity }));
   const corrupt = new Set<ChunkTime>();
@@ -100,7 +101,9 @@ export const capacity: Probe = {
   name: 'capacity',
   methodVersion: 1,
   description: 'allocates until refused, then verifies and times all of it: granted, usable and full speed',
-  async run(bench): Promise<Figures> {
+  // A driver serves its cards' allocations in turn, so cards that fill together each stay full for longer.
+  runsAlone: 'unattended',
+  async run(bench): Promise<ProbeFigures> {
     if (bench.limits.ceilingBytes < bench.device.traits.smallestStepBytes) throw new Skip('there is no room to probe');
     const chunkBytes = await soundChunkBytes(bench);
     const freeBeforeBytes = await bench.freeBytes();

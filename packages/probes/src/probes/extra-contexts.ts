@@ -1,7 +1,8 @@
 import { GiB, messageOf } from '@tare/schema';
 import { startMeter } from '../bench/bench.ts';
 import { sumOf } from '../bench/memory.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const EXTRA_PROCESSES = 2;
 
@@ -9,7 +10,7 @@ export const extraContexts: Probe = {
   name: 'extra-contexts',
   methodVersion: 1,
   description: 'what the contexts of a second and a third process cost',
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     const takenBytes = await startMeter(bench);
     // Twice over, since a context that does not fit fails with an error that hides the cause.
     if (bench.limits.holdBytes < 2 * EXTRA_PROCESSES * (bench.contextBytes ?? GiB)) {

@@ -2,7 +2,8 @@ import type { FftPlan } from '@tare/gpu';
 import { ELEMENT_BYTES, FFT_TYPES } from '@tare/schema';
 import { startMeter } from '../bench/bench.ts';
 import { briefHoldBytes } from '../bench/stop-short.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const cube = (side: number): number[] => [side, side, side];
 const square = (side: number): number[] => [side, side];
@@ -26,7 +27,7 @@ export const fft: Probe = {
   name: 'fft',
   methodVersion: 1,
   description: "cuFFT's work area and plan for smooth and awkward sizes",
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     const { device } = bench;
     if (!device.fftLibrary || !device.planFft) throw new Skip('only CUDA on a real card has an FFT library');
     const takenBytes = await startMeter(bench);

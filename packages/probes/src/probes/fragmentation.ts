@@ -2,7 +2,8 @@ import type { Region } from '@tare/gpu';
 import { findLargest } from '../bench/largest.ts';
 import { floorPowerOfTwo } from '../bench/memory.ts';
 import { briefHoldBytes, VERY_SLOW_SECONDS } from '../bench/stop-short.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const BLOCKS_PER_CARD = 64;
 
@@ -10,7 +11,7 @@ export const fragmentation: Probe = {
   name: 'fragmentation',
   methodVersion: 1,
   description: 'the largest allocation after filling the card with blocks and freeing every other one',
-  async run({ memory, device, limits, report }): Promise<Figures> {
+  async run({ memory, device, limits, report }): Promise<ProbeFigures> {
     if (limits.boundBy !== 'card') throw new Skip(`it fills the whole card, which the ${limits.boundBy} forbids`);
     if (briefHoldBytes({ limits, report }) < limits.holdBytes) {
       throw new Skip('an unattended run does not fill the card for it; `tare probe` and `tare agent --once` do');

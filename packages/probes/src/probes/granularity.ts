@@ -1,7 +1,8 @@
-import { ELEMENT_BYTES } from '@tare/gpu';
+import { VECTOR_BYTES } from '@tare/gpu';
 import { formatBytes, KiB, MiB } from '@tare/schema';
 import { type Bench, startMeter } from '../bench/bench.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 /** A multiple of any step, so that one more element costs a whole step. */
 const LARGE_BYTES = 16 * MiB;
@@ -25,9 +26,9 @@ export const granularity: Probe = {
   name: 'granularity',
   methodVersion: 1,
   description: 'what allocations are rounded up to, and which sizes share a block',
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     if (bench.limits.holdBytes < NEEDED_BYTES) throw new Skip(`it needs ${formatBytes(NEEDED_BYTES)}`);
-    const costs = await costsOf(bench, LARGE_BYTES + ELEMENT_BYTES);
+    const costs = await costsOf(bench, LARGE_BYTES + VECTOR_BYTES);
     // The median, since an allocation now and then also pays for a page table.
     const stepBytes = (costs[Math.floor(ALLOCATIONS / 2)] as number) - LARGE_BYTES;
     if (stepBytes <= 0) throw new Skip("the card's counter does not follow single allocations");

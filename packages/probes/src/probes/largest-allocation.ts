@@ -1,12 +1,13 @@
 import { findLargest } from '../bench/largest.ts';
 import { briefBufferBytes } from '../bench/stop-short.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 export const largestAllocation: Probe = {
   name: 'largest-allocation',
   methodVersion: 1,
   description: 'the biggest single buffer that verifies to its end',
-  async run({ memory, device, limits, report }): Promise<Figures> {
+  async run({ memory, device, limits, report }): Promise<ProbeFigures> {
     const stepBytes = device.traits.smallestStepBytes;
     const wholeBytes = Math.min(limits.holdBytes, report.memory.usableBytes ?? Infinity);
     const mostBytes = Math.min(wholeBytes, briefBufferBytes({ limits, report }));

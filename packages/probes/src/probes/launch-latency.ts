@@ -1,5 +1,5 @@
 import { summarize } from '../bench/timing.ts';
-import type { Figures, Probe } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
 
 const WARM_UPS = 20;
 const SAMPLES = 201;
@@ -8,7 +8,8 @@ export const launchLatency: Probe = {
   name: 'launch-latency',
   methodVersion: 1,
   description: "launching an empty kernel and waiting for it, by the host's clock",
-  async run({ device }): Promise<Figures> {
+  runsAlone: 'always',
+  async run({ device }): Promise<ProbeFigures> {
     const seconds = await device.ping(WARM_UPS + SAMPLES);
     return { speed: { launchLatencySeconds: summarize(seconds.slice(WARM_UPS)) } };
   },

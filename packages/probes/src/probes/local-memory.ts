@@ -1,7 +1,8 @@
 import { KiB } from '@tare/schema';
 import { startMeter } from '../bench/bench.ts';
 import { briefHoldBytes } from '../bench/stop-short.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const BYTES_PER_THREAD = [1, 4, 16, 64].map((kibibytes) => kibibytes * KiB);
 
@@ -9,7 +10,7 @@ export const localMemory: Probe = {
   name: 'local-memory',
   methodVersion: 1,
   description: 'what kernels with 1, 4, 16 and 64 KiB a thread reserve, and what a stack limit of 0 wins back',
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     const { device } = bench;
     if (!device.launchWithLocalMemory || !device.setStackLimit)
       throw new Skip('this API has no stack limit to measure');

@@ -3,7 +3,8 @@ import type { Speed, SpeedMetricName, Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { isRightProduct, randomOperands } from '../bench/matrix-operands.ts';
 import { summarizeKernels } from '../bench/timing.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const FIGURES: Record<MatrixPrecision, SpeedMetricName> = {
   bf16: 'matrixBf16FlopsPerSecond',
@@ -40,7 +41,7 @@ export const matrix: Probe = {
   name: 'matrix',
   methodVersion: 1,
   description: 'dense products on the matrix units, in BF16, FP16, TF32, FP8 and FP64',
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     const kernels = await bench.device.matrixKernels?.();
     if (!kernels) throw new Skip('Tare reaches matrix units only through CUDA');
     if (kernels.length === 0) throw new Skip('this card has no matrix units');

@@ -1,9 +1,10 @@
-import { bitPattern, chaseEnd, ELEMENT_BYTES, LINE_BYTES, type Region } from '@tare/gpu';
+import { bitPattern, chaseEnd, LINE_BYTES, type Region, VECTOR_BYTES } from '@tare/gpu';
 import { KiB, MiB } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import type { PlainLaunch } from '../bench/memory.ts';
 import { quantile, rounded } from '../bench/timing.ts';
-import { type Figures, type Probe, Skip } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
+import { Skip } from '../skip.ts';
 
 const WORKING_SET_BYTES = { least: 16 * KiB, most: 512 * MiB };
 /** Odd, so that a chase that did not run never ends where the real one does. */
@@ -42,10 +43,10 @@ export const memoryLatency: Probe = {
   name: 'memory-latency',
   methodVersion: 1,
   description: 'one thread following pointers, by the size of its working set',
-  async run(bench): Promise<Figures> {
+  async run(bench): Promise<ProbeFigures> {
     if (!bench.device.traits.hasDeviceTimer) throw new Skip('this device has no timer');
     const [cycle] = (await reserveArrays(bench, 1, WORKING_SET_BYTES.most, MiB)) as [Region];
-    const [output] = (await reserveArrays(bench, 1, ELEMENT_BYTES, ELEMENT_BYTES)) as [Region];
+    const [output] = (await reserveArrays(bench, 1, VECTOR_BYTES, VECTOR_BYTES)) as [Region];
     const points = [];
     for (let bytes = WORKING_SET_BYTES.least; bytes <= cycle.bytes; bytes *= 2) {
       const seconds = await hopSeconds(bench, { ...cycle, bytes }, output);

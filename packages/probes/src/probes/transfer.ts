@@ -3,7 +3,7 @@ import { MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { launchOn, sumOf } from '../bench/memory.ts';
 import { summarize } from '../bench/timing.ts';
-import type { Figures, Probe } from '../probe.ts';
+import type { Probe, ProbeFigures } from '../probe.ts';
 
 const TRANSFER_BYTES = 64 * MiB;
 const SAMPLES = { most: 9, least: 3, seconds: 0.04 };
@@ -21,7 +21,9 @@ export const transfer: Probe = {
   name: 'transfer',
   methodVersion: 1,
   description: 'host to card and back, from pinned and from pageable memory',
-  async run(bench): Promise<Figures> {
+  // Cards share PCIe switches and the host's memory.
+  runsAlone: 'always',
+  async run(bench): Promise<ProbeFigures> {
     const [source, target] = (await reserveArrays(bench, 2, TRANSFER_BYTES, MiB)) as [Region, Region];
     const speed: Partial<Speed> = {};
     for (const hostMemory of ['pinned', 'pageable'] as const) {

@@ -1,18 +1,18 @@
 import type { CardReading, ListedDevice, Machine, Session } from '@tare/gpu';
 import { type Api, type DeviceInfo, type DriverFault, messageOf } from '@tare/schema';
 import type { ProbeOptions, ProbeRun } from '../contract.ts';
+import type { ListingProcess } from './card-lease.ts';
 import { DEFAULT_TIMEOUT_SECONDS, withDeadline } from './deadline.ts';
 import { areAllIdle } from './occupancy.ts';
 import { cardsToListAlone, pinOf } from './pins.ts';
 import { findAgain, openAndLocate, twinsOf } from './proof.ts';
 import { candidatesFor, isAnonymous, newDevice, type Target, withListing } from './targets.ts';
 import { restrictingVariables, visibleCards } from './visibility.ts';
-import type { Head } from './visit.ts';
 
-export interface Found {
+export interface DiscoveredTarget {
   target: Target;
-  /** Given with the first target of a listing, whose process is then not started twice. */
-  head?: Head;
+  /** Given with the only GPU of a listing, whose process is then not started twice. */
+  listingProcess?: ListingProcess;
 }
 
 /** One entry of an API's list. `pinned` is the card that the listing process was kept to. */
@@ -43,18 +43,28 @@ export class Discovery {
     return (this.options.deviceIds?.includes(id) ?? true) && !this.options.skipDeviceIds?.includes(id);
   }
 
-  async *targetsOf(api: Api): AsyncGenerator<Found> {
+  async targetsOf(api: Api): Promise<DiscoveredTarget[]> {
     // Started now, so that Node boots while the monitor reads. It loads the API only when asked to list.
     const session = this.machine.start(api);
     await this.readCards();
     const alone = cardsToListAlone(api, [...this.cards, ...this.hidden], this.faults);
     const seen = new Set<string>();
+    const targets: Target[] = [];
     for (const card of alone.filter((one) => this.cards.includes(one) && this.isWanted(one.device))) {
-      yield* this.targetsIn(this.machine.start(api, pinOf(api, card) ?? {}), api, seen, card);
+      const pinnedSession = this.machine.start(api, pinOf(api, card) ?? {});
+      targets.push(...(await this.targetsIn(pinnedSession, api, seen, card)));
+      await pinnedSession.end();
     }
     // OpenCL may have other vendors' devices too.
-    if (api === 'cuda' && alone.length > 0) await session.end();
-    else yield* this.targetsIn(session, api, seen);
+    if (api !== 'cuda' || alone.length === 0) targets.push(...(await this.targetsIn(session, api, seen)));
+
+    // The listing process has loaded the API on every card, which would count against the others as someone's memory.
+    const gpus = targets.filter(({ device }) => device.kind !== 'software');
+    const opener = gpus.length === 1 && alone.length === 0 ? gpus[0] : undefined;
+    if (!opener) await session.end();
+    return targets.map((target) =>
+      target === opener ? { target, listingProcess: { session, before: target.card ?? undefined } } : { target },
+    );
   }
 
   async readFaults(): Promise<DriverFault[]> {
@@ -62,18 +72,14 @@ export class Discovery {
     return this.faults;
   }
 
-  private async *targetsIn(session: Session, api: Api, seen: Set<string>, pinned?: CardReading): AsyncGenerator<Found> {
+  private async targetsIn(session: Session, api: Api, seen: Set<string>, pinned?: CardReading): Promise<Target[]> {
     const listing = await this.orSkip(api, [], () => session.list());
     const targets: Target[] = [];
     for (const listed of listing) {
       const target = await this.orSkip(api, null, () => this.place({ api, listed, listing, pinned }, seen));
       if (target) targets.push(target);
     }
-    const opener = targets.find(({ device }) => device.kind !== 'software');
-    if (!opener) await session.end();
-    for (const target of targets) {
-      yield { target, head: target === opener ? { session, before: target.card ?? undefined } : undefined };
-    }
+    return targets;
   }
 
   private async readCards(): Promise<void> {
@@ -103,9 +109,9 @@ export class Discovery {
 
   private async place(entry: Entry, seen: Set<string>): Promise<Target | null> {
     const { api, listed, listing, pinned } = entry;
-    const lookalikes = candidatesFor(listed, [...this.known.values()], (id) => this.isHidden(id) || !!this.cardOf(id));
+    const alike = candidatesFor(listed, [...this.known.values()], (id) => this.isHidden(id) || !!this.cardOf(id));
     // Two drivers can list one card, but two entries with no address are two cards.
-    let candidates = lookalikes.filter(({ id }) => !seen.has(id) || listed.pciAddress !== null || this.cardOf(id));
+    let candidates = alike.filter(({ id }) => !seen.has(id) || listed.pciAddress !== null || this.cardOf(id));
     if (pinned) {
       candidates = candidates.filter(({ id }) => id === pinned.device.id);
       // An entry that still has twins comes from a driver that ignores the pin.
@@ -117,7 +123,7 @@ export class Discovery {
     if (listed.obstacle) throw new Error(listed.obstacle);
 
     const match = candidates.length > 1 ? await this.tellApart(entry, candidates) : candidates[0];
-    const device = withListing(match ?? newDevice(listed, lookalikes.length), listed);
+    const device = withListing(match ?? newDevice(listed, alike.length), listed);
     this.known.set(device.id, device);
     const isOurs = isOpenToUs(device);
     seen.add(device.id);
@@ -128,14 +134,16 @@ export class Discovery {
     if (!card) this.checkUnmonitored(listed, fault);
     // A name proves nothing beside a card that the monitor cannot name.
     const needsCounters = candidates.length > 1 || (card !== null && fault !== undefined && isAnonymous(listed));
+    // Loading NVIDIA's driver takes a little of each card that it is shown, while those may be under measurement.
+    const isPinned = pinned || api === 'cuda' || (device.vendor === 'nvidia' && !needsCounters);
     return {
       api,
       listed,
       listing,
-      environment: (card && (pinned || api === 'cuda') && pinOf(api, card)) || {},
+      environment: (card && isPinned && pinOf(api, card)) || {},
       device: { ...device, driver: device.driver ?? listed.driver },
       card,
-      rivals: needsCounters ? candidates.flatMap(({ id }) => (id !== device.id && this.cardOf(id)) || []) : null,
+      lookalikes: needsCounters ? candidates.flatMap(({ id }) => (id !== device.id && this.cardOf(id)) || []) : null,
     };
   }
 

@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { modelMachine, tamper } from '../../../../test/support/machines.ts';
 import { probeMachine } from '../run.ts';
 import { lockCard } from './card-lock.ts';
-import { Lookout } from './lookout.ts';
 import { occupancyOf } from './occupancy.ts';
+import { ProcessWatcher } from './process-watcher.ts';
 
 const holder = (pid: number, kind = 'compute', bytes = GiB) => ({ pid, name: `job-${pid}`, user: null, kind, bytes });
 const [idleCard] = await modelMachine().readCards();
@@ -26,12 +26,12 @@ test.each([
   expect(occupancyOf({ ...idleCard, ...changes })).toBe(occupancy);
 });
 
-describe('the lookout', () => {
+describe('the watcher', () => {
   const seeing = (...pids: number[]) => {
     const usageOf = (all: number[]) => ({ usedBytes: 0, holders: all.map((pid) => holder(pid)) });
-    const lookout = new Lookout(async () => usageOf(pids), usageOf([1]));
-    lookout.admit(2);
-    return lookout.look();
+    const watcher = new ProcessWatcher(async () => usageOf(pids), usageOf([1]));
+    watcher.addOwn(2);
+    return watcher.check();
   };
 
   test('knows its own process, and names a stranger', async () => {
@@ -48,12 +48,12 @@ describe('the lookout', () => {
     const afterwards = async (whileOpen: number[], later: number[]) => {
       let pids = whileOpen;
       const usageOf = () => ({ usedBytes: 0, holders: pids.map((pid) => holder(pid)) });
-      const lookout = new Lookout(async () => usageOf(), { usedBytes: 0, holders: [] });
-      for (const pid of [2, 3]) lookout.admit(pid);
-      for (const pid of [2, 3]) await lookout.confirm(pid);
-      lookout.dismiss(3);
+      const watcher = new ProcessWatcher(async () => usageOf(), { usedBytes: 0, holders: [] });
+      for (const pid of [2, 3]) watcher.addOwn(pid);
+      for (const pid of [2, 3]) await watcher.confirmOpened(pid);
+      watcher.removeOwn(3);
       pids = later;
-      return lookout.look();
+      return watcher.check();
     };
     await expect(afterwards([902, 903], [902, 903])).resolves.toBeUndefined();
     await expect(afterwards([902, 903], [902, 904])).rejects.toThrow('another process');

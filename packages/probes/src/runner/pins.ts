@@ -4,7 +4,7 @@ import { slotOf } from './targets.ts';
 
 /** The environment in which an API shows a process this card and none of its like. Null where it has no such switch. */
 export function pinOf(api: Api, { device, rocm }: CardReading): NodeJS.ProcessEnv | null {
-  if (api === 'cuda' && device.vendor === 'nvidia') return { CUDA_VISIBLE_DEVICES: device.id };
+  if (api !== 'webgpu' && device.vendor === 'nvidia') return { CUDA_VISIBLE_DEVICES: device.id };
   // The ordinals would count within what is left, and ROCm takes an empty list of them for none given.
   if (api === 'opencl' && rocm?.uuid) return { ROCR_VISIBLE_DEVICES: rocm.uuid, GPU_DEVICE_ORDINAL: '' };
   return null;
@@ -21,5 +21,5 @@ export function cardsToListAlone(api: Api, cards: CardReading[], faults: DriverF
   // The cards of an MI300A node differ only in their PCI domain, which AMD's OpenCL does not give.
   const sharesSlot = (card: CardReading): boolean =>
     cards.some((other) => other !== card && slotOf(other.device.pciAddress) === slotOf(card.device.pciAddress));
-  return pinnable.filter(sharesSlot);
+  return pinnable.filter((card) => card.device.vendor === 'amd' && sharesSlot(card));
 }

@@ -66,7 +66,11 @@ test('a card that a new process numbers otherwise is found by its address', asyn
   const address = (place) => ({ pciAddress: `0000:0${place}:00.0` });
   const reach = () => (++starts === 1 ? [0, 1, 2] : [1, 2]);
   const probe = hostOf('opencl', [{}, {}, BUSY], { reading: address, entry: address, reach });
-  expect(await probe()).toMatchObject({ measured: [0, 1], filled: [0, 1] });
+  expect(await probe()).toMatchObject({
+    measured: [1],
+    filled: [1],
+    reasons: expect.stringContaining('no longer listed'),
+  });
 });
 
 describe("an MI300A node, whose cards have one address to AMD's OpenCL", () => {

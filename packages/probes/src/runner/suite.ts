@@ -5,14 +5,16 @@ import { type DeviceInfo, messageOf, parseReport, REPORT_SCHEMA_VERSION, type Re
 import type { Bench } from '../bench/bench.ts';
 import type { ProbeOptions } from '../contract.ts';
 import { DEVICE_PROBES, INVENTORY } from '../list.ts';
-import { type Figures, type Probe, Skip, SUITE_VERSION } from '../probe.ts';
+import { type Probe, type ProbeFigures, SUITE_VERSION } from '../probe.ts';
+import { Skip } from '../skip.ts';
+import { CardLease } from './card-lease.ts';
 import { DeadlineError } from './deadline.ts';
-import type { Found } from './discovery.ts';
+import type { DiscoveredTarget } from './discovery.ts';
 import { describeHost, tellingEnvironment } from './host.ts';
-import { CardFaultError, IntrusionError } from './lookout.ts';
+import type { HostShare } from './host-share.ts';
 import { occupancyOf } from './occupancy.ts';
+import { CardFaultError, IntrusionError } from './process-watcher.ts';
 import type { Target } from './targets.ts';
-import { Visit } from './visit.ts';
 
 const MAX_HOLDERS = 256;
 const MAX_REASON_LENGTH = 1000;
@@ -53,7 +55,7 @@ export function inventoryOf(machine: Machine, device: DeviceInfo, card: CardRead
   return report;
 }
 
-function addFigures(report: Report, { memory, costs, speed, lowerBounds, ...wholes }: Figures): void {
+function addFigures(report: Report, { memory, costs, speed, lowerBounds, ...wholes }: ProbeFigures): void {
   if (lowerBounds) report.lowerBounds = [...(report.lowerBounds ?? []), ...lowerBounds];
   Object.assign(report.memory, memory);
   Object.assign(report.costs, costs);
@@ -68,11 +70,12 @@ class Suite {
   private obstacle: string | null;
 
   constructor(
-    private readonly visit: Visit,
+    private readonly lease: CardLease,
     private readonly report: Report,
-    private readonly signal: AbortSignal | undefined,
+    private readonly options: ProbeOptions,
+    private readonly host: HostShare,
   ) {
-    this.obstacle = visit.obstacle;
+    this.obstacle = lease.obstacle;
   }
 
   async run(probe: Probe, onStart: () => void): Promise<void> {
@@ -81,25 +84,38 @@ class Suite {
       this.report.probes.push({ name, methodVersion, status: 'skipped', reason: this.obstacle });
       return;
     }
-    onStart();
-    const startMs = performance.now();
     try {
-      addFigures(this.report, await this.visit.guard(this.measure(probe)));
-      const seconds = Math.round(performance.now() - startMs) / 1000;
+      const seconds = await this.inTurn(probe, async () => {
+        onStart();
+        const startMs = performance.now();
+        addFigures(this.report, await this.lease.guard(this.measure(probe)));
+        return Math.round(performance.now() - startMs) / 1000;
+      });
       this.report.probes.push({ name, methodVersion, status: 'ok', seconds });
     } catch (error) {
-      this.signal?.throwIfAborted();
+      this.options.signal?.throwIfAborted();
       this.report.probes.push({ name, methodVersion, ...this.explain(name, error) });
     }
   }
 
-  private async measure(probe: Probe): Promise<Figures> {
-    this.bench ??= await this.visit.openBench(this.report);
+  /** The wait for the other cards has no deadline, since their probes have. A newcomer ends it at once. */
+  private inTurn<Result>({ runsAlone }: Probe, work: () => Promise<Result>): Promise<Result> {
+    const unlessStopped = (): Promise<Result> => {
+      this.lease.stopSignal.throwIfAborted();
+      return work();
+    };
+    const isAlone = runsAlone === 'always' || (runsAlone === 'unattended' && this.options.unattended);
+    const result = isAlone ? this.host.runAlone(unlessStopped) : this.host.runBesideOthers(unlessStopped);
+    return this.lease.guard(result, Infinity);
+  }
+
+  private async measure(probe: Probe): Promise<ProbeFigures> {
+    this.bench ??= await this.lease.openBench(this.report, this.host);
     try {
       return await probe.run(this.bench);
     } finally {
       await this.bench.memory.freeAll();
-      await this.visit.tidy();
+      await this.lease.cleanUpAfterProbe();
     }
   }
 
@@ -127,17 +143,24 @@ class Suite {
   }
 }
 
-export async function runSuite(machine: Machine, { target, head }: Found, options: ProbeOptions): Promise<Report> {
-  const visit = await Visit.begin(machine, target, options, head);
+export async function runSuite(
+  machine: Machine,
+  { target, listingProcess }: DiscoveredTarget,
+  options: ProbeOptions,
+  host: HostShare,
+): Promise<Report> {
+  const lease = await CardLease.acquire(machine, target, options, listingProcess);
   try {
-    const report = inventoryOf(machine, target.device, visit.card, target);
-    const suite = new Suite(visit, report, options.signal);
-    const place = { deviceName: target.device.name ?? target.listed.name, api: target.api };
-    for (const probe of DEVICE_PROBES.filter(({ name }) => options.only?.includes(name) ?? true)) {
-      await suite.run(probe, () => options.onProgress?.({ ...place, probe: probe.name }));
+    const { api, device, listed } = target;
+    const report = inventoryOf(machine, device, lease.card, target);
+    const suite = new Suite(lease, report, options, host);
+    const probes = DEVICE_PROBES.filter(({ name }) => options.only?.includes(name) ?? true);
+    const run = { deviceName: device.name ?? listed.name, device, api, totalCount: probes.length };
+    for (const [doneCount, probe] of probes.entries()) {
+      await suite.run(probe, () => options.onProgress?.({ ...run, probe: probe.name, doneCount }));
     }
     return parseReport({ ...report, findings: [...report.findings, ...findingsOf(report)] });
   } finally {
-    await visit.end();
+    await lease.release();
   }
 }

@@ -12,10 +12,13 @@ export interface Target {
   device: DeviceInfo;
   card: CardReading | null;
   /** Set where only the counters can prove which card is open: the other cards that it might be. */
-  rivals: CardReading[] | null;
+  lookalikes: CardReading[] | null;
 }
 
 const hexOf = (id: string): string => id.replace(/^[A-Z]+-/, '').replaceAll('-', '');
+
+/** A slice's card, whose clocks, power and link it shares, or the card itself. */
+export const physicalCardOf = ({ id, partition }: DeviceInfo): string => partition?.parentId ?? id;
 
 /** An address without its domain. */
 export const slotOf = (address: string | null): string | undefined => address?.slice(-7);

@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { GiB } from '@tare/schema';
 import { expect, onTestFinished, test } from 'vitest';
 import { writeFiles } from '../../../../test/fake-driver/amd.ts';
+import { enterHost } from '../../../../test/fake-driver/enter.ts';
 import { cards, FakeHost } from '../../../../test/fake-driver/host.ts';
 import { HostMonitor } from './host-monitor.ts';
 
 async function monitorOf(host: FakeHost, childLifeMs = Infinity) {
-  host.enter();
+  enterHost(host);
   const monitor = new HostMonitor({ childLifeMs });
   onTestFinished(() => monitor.close());
   await monitor.survey();

@@ -2,6 +2,7 @@ import type { CardReading, Load, ProcessFacts, XidEvent } from '@tare/gpu';
 import { BUSY_UTILIZATION_PERCENT, type Holder } from '@tare/schema';
 import { isCardLocked } from '../runner/card-lock.ts';
 import { jobHoldersOf, listedBytesOf, occupancyOf } from '../runner/occupancy.ts';
+import { physicalCardOf } from '../runner/targets.ts';
 
 export interface JobProcess extends Holder {
   /** Null where the process cannot be seen from here, as from a container. */
@@ -53,5 +54,5 @@ export async function isTaresOwn(
   const processes = card.processes ?? [];
   if (processes.some(({ facts }) => facts?.isTare)) return true;
   if (processes.length > 0 && processes.every(({ pid, facts }) => facts || earlierJobPids.has(pid))) return false;
-  return isProbed || (card.state !== 'idle' && isCardLocked(card.device.partition?.parentId ?? card.device.id));
+  return isProbed || (card.state !== 'idle' && isCardLocked(physicalCardOf(card.device)));
 }

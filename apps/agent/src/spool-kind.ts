@@ -1,7 +1,7 @@
 import { MAX_USAGE_IN_FLIGHT, MiB } from '@tare/schema';
 
-/** What a spool holds, and its courier carries. */
-export interface Cargo {
+/** What a spool holds, and how it is sent. */
+export interface SpoolKind {
   /** For the log and the heartbeat. */
   noun: string;
   maxInFlight: number;
@@ -11,10 +11,10 @@ export interface Cargo {
   repeatsOnlyOldest: boolean;
 }
 
-export const REPORTS: Cargo = { noun: 'report', maxInFlight: 100, leavesFreeBytes: 0, repeatsOnlyOldest: false };
+export const REPORTS: SpoolKind = { noun: 'report', maxInFlight: 100, leavesFreeBytes: 0, repeatsOnlyOldest: false };
 
 /** Usage gives way to reports, on the disk and in the broker. */
-export const USAGE: Cargo = {
+export const USAGE: SpoolKind = {
   noun: 'usage record',
   maxInFlight: MAX_USAGE_IN_FLIGHT,
   leavesFreeBytes: 4 * MiB,

@@ -4,13 +4,14 @@ import type { Bench } from '../bench/bench.ts';
 import { limitsOf } from '../bench/limits.ts';
 import { DeviceMemory } from '../bench/memory.ts';
 import type { Occupancy, ProbeOptions } from '../contract.ts';
-import { Skip } from '../probe.ts';
+import { Skip } from '../skip.ts';
 import { lockCard } from './card-lock.ts';
 import { DEFAULT_TIMEOUT_SECONDS, withDeadline } from './deadline.ts';
-import { IntrusionError, Lookout } from './lookout.ts';
+import { HostShare } from './host-share.ts';
 import { areAllIdle, occupancyOf } from './occupancy.ts';
+import { IntrusionError, ProcessWatcher } from './process-watcher.ts';
 import { findAgain, openAndLocate } from './proof.ts';
-import type { Target } from './targets.ts';
+import { physicalCardOf, type Target } from './targets.ts';
 
 /** What kernels and a driver's caches may keep between two probes. */
 const RESIDUE_BYTES = 256 * MiB;
@@ -19,16 +20,18 @@ const MAX_CONTEXT_BYTES = 1536 * MiB;
 const UNSEEN = 'a process that cannot be seen from here';
 
 /** The process that listed the device, with the card as it was before that process loaded the API. */
-export interface Head {
+export interface ListingProcess {
   session: Session;
   before: CardReading | undefined;
 }
 
-/** One stay on one card through one API: holds its lock, watches for others, and owns every process on it. */
-export class Visit {
+/** The use of one card through one API: holds its lock, watches for others, and owns every process on it. */
+export class CardLease {
   private readonly sessions: Session[] = [];
   private readonly intrusion = new AbortController();
-  private readonly lookout: Lookout | null;
+  private readonly watcher: ProcessWatcher | null;
+  /** Aborts at the caller's signal, at an intruder, and when the lease ends. */
+  readonly stopSignal: AbortSignal;
   private isWatching = true;
   private usedWhenOpenBytes: number | null = null;
 
@@ -40,23 +43,32 @@ export class Visit {
     readonly card: CardReading | null,
     readonly occupancy: Occupancy,
     private readonly unlock: (() => void) | null,
-    private spare: Session | undefined,
+    private unusedSession: Session | undefined,
   ) {
-    this.lookout = card && new Lookout(() => machine.readUsage(card.device.id), card);
+    this.stopSignal = AbortSignal.any([this.intrusion.signal, ...(options.signal ? [options.signal] : [])]);
+    this.watcher = card && new ProcessWatcher(() => machine.readUsage(card.device.id), card);
   }
 
-  static async begin(machine: Machine, target: Target, options: ProbeOptions, head?: Head): Promise<Visit> {
-    const { id, kind, partition } = target.device;
+  static async acquire(
+    machine: Machine,
+    target: Target,
+    options: ProbeOptions,
+    listingProcess?: ListingProcess,
+  ): Promise<CardLease> {
+    const { id, kind } = target.device;
     const needsLock = machine.source === 'measured' && kind !== 'software';
     const waitSeconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-    const unlock = needsLock ? await lockCard(partition?.parentId ?? id, waitSeconds, options.signal) : () => {};
+    const unlock = needsLock ? await lockCard(physicalCardOf(target.device), waitSeconds, options.signal) : () => {};
     try {
       const now = target.card && { ...target.card, ...(await machine.readUsage(id)) };
       // Loading an API takes a little of the card already, which belongs to the context and not to other processes.
-      const isQuiet = now && head?.before && [now, head.before].every((reading) => occupancyOf(reading) === 'idle');
-      const card = isQuiet && head.before ? head.before : now;
+      const isQuiet =
+        now &&
+        listingProcess?.before &&
+        [now, listingProcess.before].every((reading) => occupancyOf(reading) === 'idle');
+      const card = isQuiet && listingProcess.before ? listingProcess.before : now;
       const occupancy = !unlock ? 'busy' : card ? occupancyOf(card) : 'unknown';
-      return new Visit(machine, target, options, card, occupancy, unlock, head?.session);
+      return new CardLease(machine, target, options, card, occupancy, unlock, listingProcess?.session);
     } catch (error) {
       unlock?.();
       throw error;
@@ -74,33 +86,32 @@ export class Visit {
     return mustKnow ? 'no monitor can tell whether the card is idle; --assume-idle probes it anyway' : null;
   }
 
-  /** Rejects at the deadline, the caller's signal or an intruder. The work then has to be ended with `end`. */
-  guard<Result>(work: Promise<Result>): Promise<Result> {
-    const { timeoutSeconds, signal } = this.options;
-    return withDeadline(work, timeoutSeconds, AbortSignal.any([this.intrusion.signal, ...(signal ? [signal] : [])]));
+  /** Rejects at the deadline, the caller's signal or an intruder. The work then has to be ended with `release`. */
+  guard<Result>(work: Promise<Result>, timeoutSeconds = this.options.timeoutSeconds): Promise<Result> {
+    return withDeadline(work, timeoutSeconds, this.stopSignal);
   }
 
   /** Opens the device in a process of its own, with its card and its kernels proven. */
   async openContext(session = this.startSession()): Promise<DeviceMemory> {
     const memory = new DeviceMemory(await this.openProven(session), this.machine.source === 'measured');
     await memory.proveKernels();
-    if (this.isWatching) await this.lookout?.confirm(session.pid);
+    if (this.isWatching) await this.watcher?.confirmOpened(session.pid);
     return memory;
   }
 
   stopWatching(): void {
     this.isWatching = false;
-    this.lookout?.stop();
+    this.watcher?.stop();
   }
 
   private async openProven(session: Session): Promise<Device> {
     const { machine, target, options } = this;
     const open = await findAgain(session, target);
-    if (!target.rivals) return open();
-    if (!options.force && !(await areAllIdle(machine, target.rivals))) {
+    if (!target.lookalikes) return open();
+    if (!options.force && !(await areAllIdle(machine, target.lookalikes))) {
       throw new Skip('this API might open a like card instead, and one of those is busy');
     }
-    const ids = [target, ...target.rivals].map(({ device }) => device.id);
+    const ids = [target, ...target.lookalikes].map(({ device }) => device.id);
     const { device, deviceId } = await openAndLocate(machine, open, ids);
     if (deviceId !== target.device.id)
       throw new Skip("the cards' counters do not prove that this API opened this card");
@@ -110,16 +121,16 @@ export class Visit {
   private startSession(): Session {
     this.intrusion.signal.throwIfAborted();
     const { api, environment } = this.target;
-    const session = this.spare ?? this.machine.start(api, environment);
-    this.spare = undefined;
-    this.lookout?.admit(session.pid);
+    const session = this.unusedSession ?? this.machine.start(api, environment);
+    this.unusedSession = undefined;
+    this.watcher?.addOwn(session.pid);
     if (this.sessions.push(session) === 1) {
-      this.lookout?.watch().catch((error) => this.isWatching && this.intrusion.abort(error));
+      this.watcher?.watch().catch((error) => this.isWatching && this.intrusion.abort(error));
     }
     return session;
   }
 
-  async openBench(report: Bench['report']): Promise<Bench> {
+  async openBench(report: Bench['report'], host = new HostShare()): Promise<Bench> {
     const { card, machine, target } = this;
     const memory = await this.openContext();
     const { device } = memory;
@@ -144,7 +155,7 @@ export class Visit {
       mayDriveDisplay: kind !== 'software' && Boolean(display || watchdog || (!card && watchdog === null)),
       budgetBytes: this.options.budgetBytes,
       isUnattended: Boolean(this.options.unattended) && machine.source === 'measured',
-      hostAvailableBytes: process.availableMemory(),
+      hostAvailableBytes: host.availableMemoryBytes(),
     });
     return {
       device,
@@ -167,25 +178,25 @@ export class Visit {
   }
 
   /** After a probe has freed its buffers: ends its extra processes, and throws if the card is no longer ours alone. */
-  async tidy(): Promise<void> {
+  async cleanUpAfterProbe(): Promise<void> {
     const extras = this.sessions.splice(1);
     await this.endSessions(extras);
-    await this.lookout?.look();
-    const isBlind = this.lookout?.seesProcesses === false;
+    await this.watcher?.check();
+    const isBlind = this.watcher?.seesProcesses === false;
     if (this.usedWhenOpenBytes === null || this.occupancy === 'busy' || !(isBlind || extras.length > 0)) return;
-    const hasSettled = await this.lookout?.settlesTo(this.usedWhenOpenBytes + RESIDUE_BYTES);
+    const hasSettled = await this.watcher?.settlesTo(this.usedWhenOpenBytes + RESIDUE_BYTES);
     if (!hasSettled && isBlind) throw new IntrusionError(UNSEEN);
   }
 
-  /** Frees everything at once, and waits until the next visit would not take our memory for a job's. */
-  async end(): Promise<void> {
+  /** Frees everything at once, and waits until the next lease would not take our memory for a job's. */
+  async release(): Promise<void> {
     const wasOpen = this.sessions.length > 0;
     const wasDisturbed = this.intrusion.signal.aborted || this.options.signal?.aborted || this.occupancy === 'busy';
     this.stopWatching();
-    this.intrusion.abort(new Error('the visit has ended'));
+    this.intrusion.abort(new Error('the lease has ended'));
     try {
-      await this.endSessions([...this.sessions, ...(this.spare ? [this.spare] : [])]);
-      if (wasOpen && !wasDisturbed && this.card) await this.lookout?.settlesTo((this.card.usedBytes ?? 0) + MiB);
+      await this.endSessions([...this.sessions, ...(this.unusedSession ? [this.unusedSession] : [])]);
+      if (wasOpen && !wasDisturbed && this.card) await this.watcher?.settlesTo((this.card.usedBytes ?? 0) + MiB);
     } finally {
       this.unlock?.();
     }
@@ -193,6 +204,6 @@ export class Visit {
 
   private async endSessions(sessions: Session[]): Promise<void> {
     await Promise.all(sessions.map((session) => session.end()));
-    for (const { pid } of sessions) this.lookout?.dismiss(pid);
+    for (const { pid } of sessions) this.watcher?.removeOwn(pid);
   }
 }

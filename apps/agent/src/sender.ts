@@ -15,8 +15,8 @@ import type { Spool } from './spool.ts';
 import { ageMsOf } from './spool-key.ts';
 
 const POLL_MS = 50;
-const FIRST_PATIENCE_MS = 3000;
-const MAX_PATIENCE_MS = 300_000;
+const FIRST_RETRY_DELAY_MS = 3000;
+const MAX_RETRY_DELAY_MS = 300_000;
 
 function ageOf(key: string, body: Uint8Array): Age | undefined {
   const ageMs = ageMsOf(key);
@@ -25,13 +25,13 @@ function ageOf(key: string, body: Uint8Array): Age | undefined {
 }
 
 /** Sends the spool's files, again and again, until each has its receipt or must wait for a newer coordinator. */
-export class Courier {
+export class Sender {
   readonly problem: Problem;
   storedCount = 0;
   rejectedCount = 0;
   private readonly inFlight = new Set<string>();
   private readonly formats = new NewerFormats();
-  private patienceMs = FIRST_PATIENCE_MS;
+  private retryDelayMs = FIRST_RETRY_DELAY_MS;
   private retry: NodeJS.Timeout | undefined;
   private stopped = false;
 
@@ -40,8 +40,8 @@ export class Courier {
     private readonly link: AgentLink,
     private readonly log: Log,
   ) {
-    this.problem = new Problem(log, `${spool.cargo.noun}s are being stored again`);
-    link.onNotice((notice) => this.guarded(() => this.hear(notice)));
+    this.problem = new Problem(log, `${spool.kind.noun}s are being stored again`);
+    link.onNotice((notice) => this.catchingErrors(() => this.handleNotice(notice)));
   }
 
   /** Sends what is not under way yet. */
@@ -49,16 +49,16 @@ export class Courier {
     if (this.stopped) return;
     this.spool.save();
     if (this.link.outage()) return;
-    this.guarded(() => {
+    this.catchingErrors(() => {
       for (const key of this.spool.restamp()) {
-        if (this.inFlight.size >= this.spool.cargo.maxInFlight) break;
-        if (!this.inFlight.has(key)) this.guarded(() => this.sendOne(key));
+        if (this.inFlight.size >= this.spool.kind.maxInFlight) break;
+        if (!this.inFlight.has(key)) this.catchingErrors(() => this.sendOne(key));
       }
     });
     if (this.inFlight.size === 0) return;
     this.retry ??= setTimeout(
-      () => this.resend(Math.min(this.patienceMs * 2, MAX_PATIENCE_MS)),
-      this.patienceMs * (1 + Math.random() / 2),
+      () => this.resend(Math.min(this.retryDelayMs * 2, MAX_RETRY_DELAY_MS)),
+      this.retryDelayMs * (1 + Math.random() / 2),
     );
   }
 
@@ -86,7 +86,7 @@ export class Courier {
     if (!this.formats.has(key)) this.formats.add(key, body);
     if (!this.formats.maySend(key, this.inFlight)) return;
     if (body.length > MAX_MESSAGE_BYTES) {
-      this.settle({ key, rejection: `it is over the limit of ${formatBytes(MAX_MESSAGE_BYTES)}` });
+      this.applyReceipt({ key, rejection: `it is over the limit of ${formatBytes(MAX_MESSAGE_BYTES)}` });
       return;
     }
     this.inFlight.add(key);
@@ -95,10 +95,10 @@ export class Courier {
     });
   }
 
-  private hear(notice: Notice): void {
+  private handleNotice(notice: Notice): void {
     if (notice.type === 'ready') {
       this.formats.forgetAnswers();
-      this.resend(FIRST_PATIENCE_MS);
+      this.resend(FIRST_RETRY_DELAY_MS);
     } else if (notice.type === 'receipts') {
       // Only a key of the spool's own is ever used as a file name, whatever a receipt says.
       const spooled = new Set(this.spool.keys());
@@ -106,31 +106,31 @@ export class Courier {
       if (!notice.receipts.some(({ key }) => spooled.has(key) || this.inFlight.has(key))) return;
       for (const receipt of notice.receipts) {
         this.inFlight.delete(receipt.key);
-        if (spooled.delete(receipt.key)) this.settle(receipt);
+        if (spooled.delete(receipt.key)) this.applyReceipt(receipt);
       }
-      this.goOn();
+      this.resumeSending();
     } else if (notice.type === 'deferred' && notice.tooNewKeys) {
       if (!notice.tooNewKeys.some((key) => this.inFlight.has(key))) return;
       for (const key of notice.tooNewKeys)
         if (this.inFlight.delete(key)) this.formats.markUnreadable(key, notice.reason);
-      this.goOn();
+      this.resumeSending();
     } else if (notice.type === 'deferred' && !notice.usageOnly && this.inFlight.size > 0) {
-      this.problem.raise(`the coordinator is not storing ${this.spool.cargo.noun}s: ${notice.reason}`);
+      this.problem.raise(`the coordinator is not storing ${this.spool.kind.noun}s: ${notice.reason}`);
     }
   }
 
   /** After an answer that freed some of the places in flight. */
-  private goOn(): void {
+  private resumeSending(): void {
     const waiting = this.spool.keys().find((key) => this.formats.reasonToWait(key));
     if (waiting)
       this.problem.raise(
-        `the coordinator is too old for some ${this.spool.cargo.noun}s: ${this.formats.reasonToWait(waiting)}`,
+        `the coordinator is too old for some ${this.spool.kind.noun}s: ${this.formats.reasonToWait(waiting)}`,
       );
     else if (this.inFlight.size === 0) this.problem.clear();
-    this.startTimerAgain(FIRST_PATIENCE_MS);
+    this.restartRetryTimer(FIRST_RETRY_DELAY_MS);
   }
 
-  private settle({ key, rejection }: Receipt): void {
+  private applyReceipt({ key, rejection }: Receipt): void {
     if (rejection === null) {
       this.spool.remove(key);
       this.formats.markStored(key);
@@ -141,29 +141,29 @@ export class Courier {
       this.formats.markUnreadable(key, `${rejection}. They wait in the agent's spool until the hub is upgraded`);
       return;
     }
-    this.spool.setAside(key);
+    this.spool.moveToRejected(key);
     this.rejectedCount++;
     this.log.error(
       { file: key },
-      `a ${this.spool.cargo.noun} was rejected and moved to ${this.spool.rejectedDir}: ${rejection}`,
+      `a ${this.spool.kind.noun} was rejected and moved to ${this.spool.rejectedDir}: ${rejection}`,
     );
   }
 
-  private resend(patienceMs: number): void {
+  private resend(retryDelayMs: number): void {
     this.inFlight.clear();
-    if (this.spool.cargo.repeatsOnlyOldest) this.formats.forgetAnswers();
-    this.startTimerAgain(patienceMs);
+    if (this.spool.kind.repeatsOnlyOldest) this.formats.forgetAnswers();
+    this.restartRetryTimer(retryDelayMs);
   }
 
-  private startTimerAgain(patienceMs: number): void {
+  private restartRetryTimer(retryDelayMs: number): void {
     clearTimeout(this.retry);
     this.retry = undefined;
-    this.patienceMs = patienceMs;
+    this.retryDelayMs = retryDelayMs;
     this.send();
   }
 
   /** A failing disk must not end the agent: the next round tries again. */
-  private guarded(work: () => void): void {
+  private catchingErrors(work: () => void): void {
     try {
       work();
     } catch (error) {

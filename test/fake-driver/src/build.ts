@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const SOURCES = fileURLToPath(new URL('src', import.meta.url));
+/** By way of the root, which is as far from a bundled benchmark. */
+const SOURCES = fileURLToPath(new URL('../../../test/fake-driver/src', import.meta.url));
 
 /** Compiles the libraries of one driver branch, and the job, once for all the tests of a run. Gives their folder. */
 export function buildDriver(branch: number) {

@@ -1,16 +1,17 @@
-import { type Occupancy, PROBES, type ProbeOptions, type Survey } from '@tare/probes';
+import { type Occupancy, PROBES, type ProbeOptions, physicalCardOf, type Survey } from '@tare/probes';
 
-/** What the agent measures in one go: a card that a monitor covers, or all the devices that none does. */
-export interface Target {
+/** What has a schedule of its own: a card that a monitor covers, or all the devices that none does. */
+export interface ProbeUnit {
   key: string;
+  /** Null for the devices that no monitor covers. */
+  physicalCardId: string | null;
   label: string;
   occupancy: Occupancy;
   /** Differs after any change that can move the figures. */
   fingerprint: string;
-  selection: Pick<ProbeOptions, 'deviceIds' | 'skipDeviceIds'>;
 }
 
-export function targetsOf({ host, suiteVersion, cards }: Survey, options: ProbeOptions): Target[] {
+export function probeUnitsOf({ host, suiteVersion, cards }: Survey, options: ProbeOptions): ProbeUnit[] {
   const { apis, only, budgetBytes, software, requireKnownIdle } = options;
   // First versions are left out, so that a schedule which 0.1.0 saved still holds.
   const methods = PROBES.filter(({ name, methodVersion }) => methodVersion > 1 && (only?.includes(name) ?? true)).map(
@@ -18,10 +19,11 @@ export function targetsOf({ host, suiteVersion, cards }: Survey, options: ProbeO
   );
   const choices = [apis, only, budgetBytes, software, requireKnownIdle];
   const setting = [host.kernel, host.osRelease, suiteVersion, ...choices, ...methods];
-  const monitored = cards.map(({ device, totalBytes, occupancy }): Target => {
+  const monitored = cards.map(({ device, totalBytes, occupancy }): ProbeUnit => {
     const { id, name, driver, firmware, kernelModule, ecc, migEnabled, pciAddress } = device;
     return {
       key: id,
+      physicalCardId: physicalCardOf(device),
       label: name ?? id,
       occupancy,
       fingerprint: JSON.stringify([
@@ -35,16 +37,15 @@ export function targetsOf({ host, suiteVersion, cards }: Survey, options: ProbeO
         pciAddress,
         totalBytes,
       ]),
-      selection: { deviceIds: [id] },
     };
   });
   if (options.simulateFile && monitored.length > 0) return monitored;
-  const others: Target = {
+  const others: ProbeUnit = {
     key: 'unmonitored',
+    physicalCardId: null,
     label: monitored.length > 0 ? 'any other device' : 'any device that an API finds',
     occupancy: 'unknown',
     fingerprint: JSON.stringify(setting),
-    selection: { skipDeviceIds: monitored.map(({ key }) => key) },
   };
   return [...monitored, others];
 }

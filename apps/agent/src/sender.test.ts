@@ -4,9 +4,9 @@ import { type AgentLink, type Notice, parseReport } from '@tare/schema';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { recordingLog } from '../../../test/support/log.ts';
 import { scratchDir } from '../../../test/support/tare.ts';
-import { USAGE } from './cargo.ts';
-import { Courier } from './courier.ts';
+import { Sender } from './sender.ts';
 import { Spool } from './spool.ts';
+import { USAGE } from './spool-kind.ts';
 
 const report = parseReport({
   schemaVersion: 1,
@@ -29,7 +29,7 @@ function start() {
   };
   const spool = new Spool(dir, log);
   spool.add(report);
-  new Courier(spool, link as unknown as AgentLink, log).send();
+  new Sender(spool, link as unknown as AgentLink, log).send();
   const receipt = (key: string, rejection: string | null = null) =>
     listeners[0]?.({ type: 'receipts', receipts: [{ key, rejection }] });
   return { dir, spool, sent, receipt, key: sent[0] as string };
@@ -61,9 +61,9 @@ test('a receipt cannot name a file outside the spool', () => {
 test('a full spool stops the measuring, drops nothing, and is sent a hundred at a time', () => {
   const { spool, sent, receipt, key } = start();
   for (let count = 1; count < 10_000; count++) writeFileSync(join(spool.dir, `${count}.json`), '');
-  expect(spool.blockage()).toMatch(/spool is full/);
+  expect(spool.reasonNotToMeasure()).toMatch(/spool is full/);
   receipt(key);
-  expect([spool.blockage(), spool.keys().length, sent.length]).toEqual([null, 9999, 101]);
+  expect([spool.reasonNotToMeasure(), spool.keys().length, sent.length]).toEqual([null, 9999, 101]);
 });
 
 test('no rejected report is ever deleted, not even with its folder gone', () => {
@@ -74,7 +74,7 @@ test('no rejected report is ever deleted, not even with its folder gone', () => 
   expect(readdirSync(spool.rejectedDir)).toHaveLength(150);
 });
 
-/** A courier whose coordinator gives `answer` to each report a moment later. */
+/** A sender whose coordinator gives `answer` to each report a moment later. */
 function startWith(answer: (key: string, report) => Notice) {
   const spool = new Spool(scratchDir(), recordingLog());
   const sent = [];
@@ -82,11 +82,11 @@ function startWith(answer: (key: string, report) => Notice) {
   const sendReport = async (key, body, age) => {
     const value = JSON.parse(Buffer.from(body).toString());
     sent.push({ ...value, age });
-    setTimeout(() => hear(answer(key, value)), 10);
+    setTimeout(() => handleNotice(answer(key, value)), 10);
   };
   const link = { sendReport, onNotice: (listener) => (hear = listener), outage: () => null };
-  const courier = new Courier(spool, link as unknown as AgentLink, recordingLog());
-  return { spool, courier, sent, reconnect: () => hear({ type: 'ready' }) };
+  const sender = new Sender(spool, link as unknown as AgentLink, recordingLog());
+  return { spool, sender, sent, reconnect: () => handleNotice({ type: 'ready' }) };
 }
 
 const receiptOf = (key, rejection = null): Notice => ({ type: 'receipts', receipts: [{ key, rejection }] });
@@ -101,16 +101,16 @@ test.each([
   ['a choice, to 0.1.0,', { api: 'metal' }, 150, (key) => receiptOf(key, CHOICE_REJECTION)],
 ])('reports with %s that is too new wait for the upgrade, and hold up no other', (_, fields, tried, refuse) => {
   let isUpgraded = false;
-  const { spool, courier, sent, reconnect } = startWith((key, { id }) =>
+  const { spool, sender, sent, reconnect } = startWith((key, { id }) =>
     id === 'new' && !isUpgraded ? refuse(key) : receiptOf(key),
   );
   const newer = JSON.stringify({ ...report, ...fields, id: 'new' });
   for (let count = 0; count < 150; count++) writeFileSync(join(spool.dir, `0-${count}.json`), newer);
   spool.add(report);
-  courier.send();
+  sender.send();
   vi.advanceTimersByTime(86_400_000);
-  expect([courier.storedCount, spool.keys().length, sent.length]).toEqual([1, 150, tried + 1]);
-  expect([courier.isDelivering(), courier.problem.current]).toEqual([false, expect.stringMatching(/too old/)]);
+  expect([sender.storedCount, spool.keys().length, sent.length]).toEqual([1, 150, tried + 1]);
+  expect([sender.isDelivering(), sender.problem.current]).toEqual([false, expect.stringMatching(/too old/)]);
 
   reconnect();
   vi.advanceTimersByTime(86_400_000);
@@ -119,7 +119,7 @@ test.each([
   isUpgraded = true;
   reconnect();
   vi.advanceTimersByTime(1000);
-  expect([courier.storedCount, spool.keys(), courier.problem.current]).toEqual([151, [], null]);
+  expect([sender.storedCount, spool.keys(), sender.problem.current]).toEqual([151, [], null]);
 });
 
 describe.each([
@@ -128,7 +128,7 @@ describe.each([
   ['behind, then ahead, then behind', [2001, 2030, 1970]],
 ])('with a clock that is %s', (_, [firstYear, secondYear, sendingYear]) => {
   test.each([false, true])('reports leave in order, with their ages (after a restart: %s)', (restarted) => {
-    const { spool, courier, sent } = startWith((key) => receiptOf(key));
+    const { spool, sender, sent } = startWith((key) => receiptOf(key));
     for (const [id, year] of Object.entries({ first: firstYear, second: secondYear })) {
       vi.setSystemTime(Date.UTC(year, 5));
       spool.add({ ...report, id, measuredAt: new Date().toISOString() });
@@ -137,7 +137,7 @@ describe.each([
       renameSync(join(spool.dir, key), join(spool.dir, key.replace(/\.\w{8}_\d+/, '.00000000_999999999999')));
     }
     vi.setSystemTime(Date.UTC(sendingYear, 6));
-    courier.send();
+    sender.send();
     expect(sent.map(({ id }) => id)).toEqual(['first', 'second']);
     const [firstMs, secondMs] = sent.map(({ age }) => age.ageMs);
     expect(firstMs).toBeLessThan(600_000);
@@ -146,9 +146,9 @@ describe.each([
 });
 
 test('a report from before a restart keeps its own date while the clock has only gone forward', () => {
-  const { spool, courier, sent } = startWith((key) => receiptOf(key));
+  const { spool, sender, sent } = startWith((key) => receiptOf(key));
   writeFileSync(join(spool.dir, `${Date.now() - 5000}-abc.00000000_5.json`), JSON.stringify(report));
-  courier.send();
+  sender.send();
   expect(sent).toMatchObject([{ id: 'r', age: undefined }]);
 });
 
@@ -163,11 +163,11 @@ describe('usage beside reports', () => {
     const [reports, usage] = [new Spool(scratchDir(), log), new Spool(scratchDir(), log, USAGE)];
     reports.add(report);
     for (let count = 0; count < records; count++) usage.add({ schemaVersion: 2, measuredAt: report.measuredAt });
-    const couriers = [reports, usage].map((spool) => new Courier(spool, link, log));
-    for (const courier of couriers) courier.send();
+    const senders = [reports, usage].map((spool) => new Sender(spool, link, log));
+    for (const sender of senders) sender.send();
     const tell = (notice: Notice) => listeners.map((listener) => listener(notice));
     const storeOldest = () => tell({ type: 'receipts', receipts: [{ key: usage.keys()[0], rejection: null }] });
-    return { reports, usage, sent, couriers, tell, storeOldest };
+    return { reports, usage, sent, senders, tell, storeOldest };
   }
 
   test('ten records are in flight at most, and a silent hub is sent only the oldest again', () => {
@@ -180,13 +180,13 @@ describe('usage beside reports', () => {
   });
 
   test("the answers to usage neither put off a report's repeat nor count against reports", () => {
-    const { reports, sent, couriers, tell, storeOldest } = startBoth(6);
+    const { reports, sent, senders, tell, storeOldest } = startBoth(6);
     for (let second = 0; second < 5; second++) {
       storeOldest();
       tell({ type: 'deferred', reason: 'too many', usageOnly: true });
       vi.advanceTimersByTime(1000);
     }
     expect(sent.filter((key) => key === reports.keys()[0])).toHaveLength(2);
-    expect(couriers.map(({ problem }) => problem.current)).toEqual([null, null]);
+    expect(senders.map(({ problem }) => problem.current)).toEqual([null, null]);
   });
 });

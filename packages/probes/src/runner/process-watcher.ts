@@ -14,7 +14,7 @@ export class IntrusionError extends Error {}
 export class CardFaultError extends Error {}
 
 /** Watches a card for processes that are neither ours nor were there at the start. */
-export class Lookout {
+export class ProcessWatcher {
   /** Our processes, each with the time by which the driver must have forgotten it. */
   private readonly own = new Map<number, number>();
   /** Our processes that have yet to open the card, and may appear in the list at any time. */
@@ -32,19 +32,19 @@ export class Lookout {
     private readonly baseline: Usage,
   ) {}
 
-  admit(pid: number): void {
+  addOwn(pid: number): void {
     this.own.set(pid, Infinity);
     this.opening.add(pid);
     this.expectedAliases++;
   }
 
   /** Once a process has opened the card, the list shows it or never will. No later id is taken for its own. */
-  async confirm(pid: number): Promise<void> {
-    await this.look();
+  async confirmOpened(pid: number): Promise<void> {
+    await this.check();
     this.stopExpecting(pid);
   }
 
-  dismiss(pid: number): void {
+  removeOwn(pid: number): void {
     this.own.set(pid, Math.min(this.own.get(pid) ?? 0, performance.now() + LAG_MS));
     this.stopExpecting(pid);
   }
@@ -52,7 +52,7 @@ export class Lookout {
   /** Polls until `stop`, and rejects at an intruder. */
   async watch(): Promise<void> {
     while (this.isWatching) {
-      await this.look();
+      await this.check();
       await delay(POLL_MS);
     }
   }
@@ -61,7 +61,7 @@ export class Lookout {
     this.isWatching = false;
   }
 
-  async look(): Promise<void> {
+  async check(): Promise<void> {
     const { holders, fault } = await this.read();
     if (fault && !this.baseline.fault) throw new CardFaultError(fault.message);
     const newcomers = (holders ?? []).filter(({ pid }) => !this.baseline.holders?.some((holder) => holder.pid === pid));
