@@ -92,7 +92,7 @@ test('the heartbeat tells a lost card from a hidden one, and from a broken drive
 
 test('an agent measures its idle cards in one run, and backs off from only the one that a job comes to', async () => {
   const host = new FakeHost(cards(2, { paused: true }));
-  const agent = await startAgent('parallel', host, ['--api', 'cuda', '--only', 'capacity']);
+  const agent = await startAgent('parallel', host, ['--api', 'cuda', '--only', 'context,capacity']);
   await until('both cards to be open', () => host.opened().length === 2);
   host.addProcess(1, GiB);
   host.set(0, { paused: false });

@@ -41,6 +41,14 @@ test.each([
   expect([status, reports[0].lowerBounds]).toEqual([0, undefined]);
 });
 
+test('where allocating is slow, one filling of the card gives both its capacity and its largest allocation', async () => {
+  const host = new FakeHost([{ allocationMicrosecondsPerGiB: 70_000 }]);
+  const [{ memory, findings }] = (await host.probe('capacity,largest-allocation')).reports;
+  const usableBytes = host.usableBytes(0);
+  expect(memory).toMatchObject({ usableBytes, fullSpeedBytes: usableBytes, largestAllocationBytes: usableBytes });
+  expect([findings, host.events('granted').filter(({ freeBytes }) => freeBytes < GiB).length]).toEqual([[], 1]);
+});
+
 test('a busy card is left alone among cards that CUDA counts in another order', async () => {
   const host = new FakeHost([1, 2, 3].map((speedRank) => ({ speedRank, totalBytes: 4 * speedRank * GiB })));
   const pid = host.addProcess(2, 400 * MiB);

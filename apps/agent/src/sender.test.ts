@@ -78,13 +78,13 @@ test('no rejected report is ever deleted, not even with its folder gone', () => 
 function startWith(answer: (key: string, report) => Notice) {
   const spool = new Spool(scratchDir(), recordingLog());
   const sent = [];
-  let hear: (notice: Notice) => void;
+  let handleNotice: (notice: Notice) => void;
   const sendReport = async (key, body, age) => {
     const value = JSON.parse(Buffer.from(body).toString());
     sent.push({ ...value, age });
     setTimeout(() => handleNotice(answer(key, value)), 10);
   };
-  const link = { sendReport, onNotice: (listener) => (hear = listener), outage: () => null };
+  const link = { sendReport, onNotice: (listener) => (handleNotice = listener), outage: () => null };
   const sender = new Sender(spool, link as unknown as AgentLink, recordingLog());
   return { spool, sender, sent, reconnect: () => handleNotice({ type: 'ready' }) };
 }

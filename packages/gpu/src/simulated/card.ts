@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { APIS, DEVICE_KINDS, InputError, KiB, messageOf, parseSize, TiB } from '@tare/schema';
+import { APIS, DEVICE_KINDS, decodeText, InputError, KiB, messageOf, parseSize, TiB } from '@tare/schema';
 import * as z from 'zod';
 import { MATRIX_PRECISIONS } from '../matrix.ts';
 
@@ -96,8 +96,8 @@ export function readSimulatedCard(file: string): SimulatedCard {
   try {
     const stats = statSync(file);
     if (stats.isDirectory() || stats.size > MAX_FILE_BYTES) throw new Error('it is not a file of up to 64 KiB');
-    return parseSimulatedCard(JSON.parse(new TextDecoder().decode(readFileSync(file))));
+    return parseSimulatedCard(JSON.parse(decodeText(readFileSync(file))));
   } catch (error) {
-    throw new InputError(`cannot use ${file} as a simulated card, which is a JSON file in UTF-8: ${messageOf(error)}`);
+    throw new InputError(`cannot use ${file} as a simulated card, which is a JSON file: ${messageOf(error)}`);
   }
 }

@@ -15,6 +15,8 @@ export interface Bench {
   contextBytes: number | null;
   /** The probe was forced onto a card that others use, so the counters move for their reasons too. */
   isContended: boolean;
+  /** Whether the run includes this probe. */
+  includesProbe(name: string): boolean;
   /** By the API's own counter, else the monitor's. */
   freeBytes(): Promise<number | null>;
   readConditions(): Promise<Conditions | null>;

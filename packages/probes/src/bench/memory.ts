@@ -24,6 +24,16 @@ export interface Written {
   pattern: Pattern;
 }
 
+/** How much one kernel writes from this offset of a buffer on. */
+export type PieceSize = (offsetBytes: number) => number;
+
+interface ClaimOptions {
+  writtenBytes?: number;
+  pieceBytes?: PieceSize;
+}
+
+type BufferState = 'sound' | 'corrupt' | 'refused';
+
 export type PlainLaunch = Omit<Launch, 'shape'> & { shape?: LaunchShape };
 
 export const floorPowerOfTwo = (value: number): number => 2 ** Math.floor(Math.log2(value));
@@ -41,6 +51,8 @@ export class DeviceMemory {
   /** Random at first, so that what an earlier process left in memory never passes a check. */
   private lastSeed = randomInt(2 ** 31);
 
+  /** The largest single buffer that has verified to its end so far. */
+  largestSoundBytes = 0;
   readonly timer = new TimerCheck();
 
   /** A simulated card's times are computed, and have nothing to do with the host's. */
@@ -79,16 +91,17 @@ export class DeviceMemory {
   }
 
   /** Allocates a buffer and writes its first `writtenBytes`, since a lazy API refuses only at first use. */
-  async claim(bytes: number, { writtenBytes = bytes, pieceBytes = MAX_STRETCH_BYTES } = {}): Promise<Written[] | null> {
+  async claim(bytes: number, { writtenBytes = bytes, pieceBytes }: ClaimOptions = {}): Promise<Written[] | null> {
     const buffer = await this.device.allocate(bytes);
     if (buffer === null) return null;
     this.held.add(buffer);
-    const stretchBytes = Math.min(pieceBytes, this.device.traits.maxRegionBytes);
-    const stretches = Array.from({ length: Math.ceil(writtenBytes / stretchBytes) }, (_, index): Written => {
-      const offsetBytes = index * stretchBytes;
-      const region = { buffer, offsetBytes, bytes: Math.min(stretchBytes, writtenBytes - offsetBytes) };
-      return { region, pattern: bitPattern(this.newSeed()) };
-    });
+    const stretches: Written[] = [];
+    for (let offsetBytes = 0; offsetBytes < writtenBytes; ) {
+      const wantedBytes = pieceBytes?.(offsetBytes) ?? MAX_STRETCH_BYTES;
+      const stretchBytes = Math.min(wantedBytes, this.device.traits.maxRegionBytes, writtenBytes - offsetBytes);
+      stretches.push({ region: { buffer, offsetBytes, bytes: stretchBytes }, pattern: bitPattern(this.newSeed()) });
+      offsetBytes += stretchBytes;
+    }
     if (await this.attempt(stretches.map((stretch) => launchOn('fill', stretch)))) return stretches;
     await this.free(stretches);
     return null;
@@ -101,13 +114,21 @@ export class DeviceMemory {
   }
 
   /** Whether a single buffer of this size is granted and reads back as written. It is freed again. */
-  async tryBuffer(bytes: number): Promise<'sound' | 'corrupt' | 'refused'> {
+  async tryBuffer(bytes: number): Promise<BufferState> {
     const stretches = await this.claim(bytes);
     if (!stretches) return 'refused';
-    const outcomes = await this.attempt(stretches.map((stretch) => launchOn('verify', stretch)));
+    const state = await this.verifyBuffer(stretches);
     await this.free(stretches);
+    return state;
+  }
+
+  /** Reads back all the stretches of one buffer. */
+  async verifyBuffer(stretches: Written[]): Promise<BufferState> {
+    const outcomes = await this.attempt(stretches.map((stretch) => launchOn('verify', stretch)));
     if (!outcomes) return 'refused';
-    return outcomes.some(({ mismatch }) => mismatch) ? 'corrupt' : 'sound';
+    if (outcomes.some(({ mismatch }) => mismatch)) return 'corrupt';
+    this.largestSoundBytes = Math.max(this.largestSoundBytes, sumOf(stretches.map(({ region }) => region.bytes)));
+    return 'sound';
   }
 
   /** Throws unless all of a kernel's output is what it should be. */

@@ -1,8 +1,10 @@
 import { VECTOR_BYTES } from '@tare/gpu';
 import { GiB, type Memory, roundDown } from '@tare/schema';
 import type { Bench } from '../bench/bench.ts';
+import { claimLargeBuffer } from '../bench/large-buffer.ts';
 import { floorPowerOfTwo, launchOn, sumOf, type Written } from '../bench/memory.ts';
 import { type ChunkTime, segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
+import { slowBufferBytes, VERY_SLOW_SECONDS } from '../bench/stop-short.ts';
 import { rounded } from '../bench/timing.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 import { Skip } from '../skip.ts';
@@ -21,31 +23,54 @@ interface Filling {
 }
 
 /** Some APIs grant a large buffer and then wrap its offsets, which would make all of the card look corrupt. */
-async function soundChunkBytes({ memory, device, limits }: Bench): Promise<number> {
+async function findSoundChunk({ memory, device, limits }: Bench): Promise<ChunkTime> {
   const { smallestStepBytes, maxRegionBytes } = device.traits;
   const wantedBytes = floorPowerOfTwo(Math.min(GiB, maxRegionBytes, limits.holdBytes / CHUNKS_PER_CARD));
   for (let bytes = wantedBytes; bytes >= smallestStepBytes; bytes /= 2) {
-    if ((await memory.tryBuffer(bytes)) === 'sound') return bytes;
+    const startMs = performance.now();
+    if ((await memory.tryBuffer(bytes)) === 'sound') return { bytes, seconds: (performance.now() - startMs) / 1000 };
   }
-  return Math.max(wantedBytes, smallestStepBytes);
+  return { bytes: Math.max(wantedBytes, smallestStepBytes), seconds: 0 };
+}
+
+function pieceBytesAt({ device, limits }: Bench, chunkBytes: number, heldBytes: number): number {
+  const isAtEnd = Math.abs(limits.holdBytes - heldBytes) <= 2 * chunkBytes;
+  return isAtEnd ? Math.max(device.traits.smallestStepBytes, chunkBytes / PIECES_AT_THE_END) : chunkBytes;
+}
+
+/**
+ * Where allocating the card takes seconds, as through Vulkan, it is done once for two probes: the first chunk is the
+ * buffer that `largest-allocation` would ask for.
+ */
+async function claimFirstChunk(bench: Bench, trial: ChunkTime): Promise<Written[]> {
+  const { limits, isContended } = bench;
+  const isVerySlow = (trial.seconds * limits.holdBytes) / trial.bytes > VERY_SLOW_SECONDS;
+  if (!isVerySlow || !bench.includesProbe('largest-allocation') || limits.boundBy !== 'card' || isContended) return [];
+  return claimLargeBuffer(bench, slowBufferBytes(limits), (offsetBytes) =>
+    pieceBytesAt(bench, trial.bytes, offsetBytes),
+  );
 }
 
 /** Allocates and writes chunks, which halve at each refusal, until the smallest is refused or the ceiling is met. */
-async function fillCard({ memory, device, limits }: Bench, chunkBytes: number): Promise<Filling> {
+async function fillCard(bench: Bench, chunkBytes: number, heldAtStartBytes: number): Promise<Filling> {
+  const { memory, device, limits } = bench;
   const { smallestStepBytes } = device.traits;
   const chunks: Written[] = [];
-  let [heldBytes, bytes, fullSinceMs] = [0, chunkBytes, Infinity];
+  let heldBytes = heldAtStartBytes;
+  let bytes = chunkBytes;
+  let fullSinceMs = Infinity;
   while (bytes >= smallestStepBytes) {
     const triedBytes = Math.min(bytes, roundDown(limits.ceilingBytes - heldBytes, smallestStepBytes));
-    if (heldBytes + chunkBytes > limits.holdBytes || bytes < chunkBytes)
-      fullSinceMs = Math.min(fullSinceMs, performance.now());
+    const isNearlyFull = heldBytes + chunkBytes > limits.holdBytes || bytes < chunkBytes;
+    if (isNearlyFull) fullSinceMs = Math.min(fullSinceMs, performance.now());
     if (triedBytes <= 0) return { chunks, wasRefused: false, fullSinceMs };
-    const isAtEnd = Math.abs(limits.holdBytes - heldBytes) <= 2 * chunkBytes;
-    const pieceBytes = isAtEnd ? Math.max(smallestStepBytes, chunkBytes / PIECES_AT_THE_END) : chunkBytes;
-    const chunk = await memory.claim(triedBytes, { pieceBytes });
-    if (chunk) chunks.push(...chunk);
-    if (chunk) heldBytes += triedBytes;
-    else bytes = floorPowerOfTwo(triedBytes - 1);
+    const chunk = await memory.claim(triedBytes, { pieceBytes: () => pieceBytesAt(bench, chunkBytes, heldBytes) });
+    if (chunk) {
+      chunks.push(...chunk);
+      heldBytes += triedBytes;
+    } else {
+      bytes = floorPowerOfTwo(triedBytes - 1);
+    }
   }
   return { chunks, wasRefused: true, fullSinceMs: Math.min(fullSinceMs, performance.now()) };
 }
@@ -105,14 +130,20 @@ export const capacity: Probe = {
   runsAlone: 'unattended',
   async run(bench): Promise<ProbeFigures> {
     if (bench.limits.ceilingBytes < bench.device.traits.smallestStepBytes) throw new Skip('there is no room to probe');
-    const chunkBytes = await soundChunkBytes(bench);
+    const trial = await findSoundChunk(bench);
+    const chunkBytes = trial.bytes;
     const freeBeforeBytes = await bench.freeBytes();
-    const { chunks, wasRefused, fullSinceMs } = await fillCard(bench, chunkBytes);
+    const first = await claimFirstChunk(bench, trial);
+    const firstBytes = sumOf(first.map(({ region }) => region.bytes));
+    const { chunks: rest, wasRefused, fullSinceMs } = await fillCard(bench, chunkBytes, firstBytes);
+    const chunks = [...first, ...rest];
     if (chunks.length === 0) throw new Error('the driver refused even the smallest allocation');
     const leftoverBytes = await bench.freeBytes();
     // A CPU's speed says more about its other work than about its memory.
     const judgeSpeed = bench.report.device.kind !== 'software' && bench.device.traits.hasDeviceTimer;
     const { times, corruptBytes } = await readBack(bench, chunks, judgeSpeed);
+    // A large buffer is slow to free, and the card would be full all that time.
+    await bench.memory.free(rest);
     await bench.memory.freeAll();
     const heldFullSeconds = rounded((performance.now() - fullSinceMs) / 1000);
 

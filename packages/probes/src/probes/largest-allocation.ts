@@ -14,6 +14,7 @@ export const largestAllocation: Probe = {
     if (mostBytes < stepBytes) throw new Skip('there is no room to probe');
     let corruptAllocationBytes: number | null = null;
     const largestAllocationBytes = await findLargest(mostBytes, stepBytes, async (bytes) => {
+      if (bytes <= memory.largestSoundBytes) return true;
       const result = await memory.tryBuffer(bytes);
       if (result === 'corrupt') corruptAllocationBytes = Math.min(bytes, corruptAllocationBytes ?? bytes);
       return result === 'sound';

@@ -167,6 +167,7 @@ export class CardLease {
           ? null
           : Math.max(0, this.usedWhenOpenBytes - beforeBytes),
       isContended: this.occupancy === 'busy',
+      includesProbe: (name) => this.options.only?.includes(name) ?? true,
       freeBytes,
       readConditions: async () => card && machine.readConditions(card.device.id),
       startProcess: async () => {
