@@ -9,13 +9,14 @@ import { fail, ROOT, readJson, run, say } from './shell.mjs';
 const PLATFORM = `${process.platform}-${process.arch}`;
 const USAGE = 'Usage: npm run bundle -- [--out FILE.tar.gz | --out FILE.tar.xz]';
 
-/** What each native module loads at run time: none of its sources, and no other platform's binary. */
+/** What each of the root's dependencies loads at run time: none of its sources, and no other platform's binary. */
 const NATIVE_FILES = [
   'better-sqlite3/{package.json,LICENSE,lib/**,build/Release/better_sqlite3.node}',
   'bindings/{package.json,LICENSE.md,bindings.js}',
   'file-uri-to-path/{package.json,LICENSE,index.js}',
   'koffi/{package.json,LICENSE.txt,index.*js,src/koffi/**/*.{js,cjs}}',
   `@koromix/koffi-${PLATFORM}/**`,
+  'tinypool/{package.json,LICENSE,dist/**/*.js}',
   `webgpu/{package.json,LICENSE.md,index.js,dist/${PLATFORM}/**}`,
 ].map((pattern) => `node_modules/${pattern}`);
 
@@ -71,7 +72,8 @@ const stage = mkdtempSync(join(tmpdir(), 'tare-bundle-'));
 process.on('exit', () => rmSync(stage, { recursive: true, force: true }));
 layOut(join(stage, 'tare'));
 
-const loadNatives = "require('koffi'); require('better-sqlite3')(':memory:'); require.resolve('webgpu')";
+const loadNatives =
+  "require('koffi'); require('better-sqlite3')(':memory:'); require.resolve('webgpu'); import('tinypool')";
 if (!run([join(stage, 'tare/node'), '--eval', loadNatives], { cwd: join(stage, 'tare') })) {
   fail('The native modules do not load from the bundle: NATIVE_FILES in scripts/bundle.mjs lacks a file.');
 }

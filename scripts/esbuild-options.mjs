@@ -7,7 +7,7 @@ export const NODE_BUNDLE = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  // The root's dependencies are the native modules, which cannot be bundled.
+  // The root's dependencies cannot be bundled: the native modules, and tinypool, which starts a script of its own.
   external: Object.keys(readJson('package.json').dependencies),
   // Bundled CommonJS libraries call require().
   banner: {

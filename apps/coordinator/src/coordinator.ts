@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { connectAgent, connectCoordinator, createCredential } from '@tare/bus';
-import { type AgentLink, agentNameFor, type Log, messageOf, type Notice, Problem } from '@tare/schema';
+import { type AgentLink, agentNameFor, type Log, messageOf, type Notice, Problem, pause } from '@tare/schema';
 import {
   addAgent,
   listAgents,
@@ -83,10 +83,10 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
 
   const problem = new Problem(log, 'heartbeats and enrolments are saved again');
   let announcedRequests = new Set<string>();
-  const tick = (): void => {
+  const tick = async (): Promise<void> => {
     try {
       if (updateUsers(store, dataDir, publicKey)) nats?.reload();
-      const heard = intake.commitHeartbeats();
+      const heard = await intake.commitHeartbeats();
       // A request, or its cancellation, is repeated after each heartbeat, until one says that it is finished.
       const requests = listRequests(store);
       for (const { agent, id, probes } of requests) {
@@ -102,17 +102,25 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
       problem.raise(`cannot save heartbeats and enrolments in ${dataDir}: ${messageOf(error)}`);
     }
   };
-  const ticker = setInterval(tick, TICK_MS);
+  const stopping = new AbortController();
+  const keepTicking = async (): Promise<void> => {
+    while (!stopping.signal.aborted) {
+      await pause(TICK_MS, stopping.signal);
+      await tick();
+    }
+  };
+  const ticking = keepTicking();
 
   const localLink = local && nats ? connectAgent({ ...local, ...nats.inside }, log) : direct;
   return {
     urls: nats?.outside.urls ?? [],
     localAgent: local && localLink && { name: local.name, link: localLink },
     async stop(): Promise<void> {
-      clearInterval(ticker);
+      stopping.abort();
+      await ticking;
       await localLink?.close();
       await link?.close();
-      tick();
+      await tick();
       await nats?.stop();
     },
   };

@@ -14,7 +14,7 @@ export class DirectLink implements AgentLink {
   async sendReport(key: string, body: Uint8Array, age?: Age): Promise<void> {
     // As over a network, the receipt never comes before the sender has finished sending.
     await nextTurn();
-    this.intake.takeReports([{ ...this.deliveryOf(body, key), ageMs: age?.ageMs }]);
+    await this.intake.takeReports([{ ...this.deliveryOf(body, key), ageMs: age?.ageMs }]);
   }
 
   sendHeartbeat(heartbeat: Heartbeat): void {

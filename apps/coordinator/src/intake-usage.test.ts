@@ -30,10 +30,10 @@ const report = message('r', {
 const watchedMs = ({ sqlite }: Store) => sqlite.prepare('select total(watched_ms) from usage_hours').pluck().get();
 const receipted = (notices: Notice[]) => notices.flatMap((one) => (one.type === 'receipts' ? one.receipts : []));
 
-test('a repeat gets its receipt again and counts once, and a bad record costs the others nothing', () => {
+test('a repeat gets its receipt again and counts once, and a bad record costs the others nothing', async () => {
   const { store, intake, notices } = start();
-  intake.takeReports([usage(0), usage(1, { durationMs: 5 }), report, usage(0)]);
-  intake.takeReports([usage(0)]);
+  await intake.takeReports([usage(0), usage(1, { durationMs: 5 }), report, usage(0)]);
+  await intake.takeReports([usage(0)]);
   const rejection = expect.stringMatching(/not a valid usage record .*after durationMs/);
   expect(receipted(notices).map(({ key, rejection }) => [key, rejection])).toEqual([
     ['r', null],
@@ -46,30 +46,30 @@ test('a repeat gets its receipt again and counts once, and a bad record costs th
   expect(listRejects(store)).toMatchObject([{ reason: rejection }]);
 });
 
-test("a backlog of usage is paced, and takes nothing from the reports' allowance", () => {
+test("a backlog of usage is paced, and takes nothing from the reports' allowance", async () => {
   const { store, intake, notices } = start(1);
-  intake.takeReports([...Array.from({ length: USAGE_RECORDS_PER_MINUTE + 20 }, (_, n) => usage(n)), report]);
+  await intake.takeReports([...Array.from({ length: USAGE_RECORDS_PER_MINUTE + 20 }, (_, n) => usage(n)), report]);
   expect(receipted(notices)).toHaveLength(USAGE_RECORDS_PER_MINUTE + 1);
   expect(receipted(notices)).toContainEqual({ key: 'r', rejection: null });
   expect(notices.at(-1)).toMatchObject({ type: 'deferred', usageOnly: true });
   expect(listRejects(store)).toEqual([]);
 });
 
-test("a newer usage format waits, and so does a revoked agent's record", () => {
+test("a newer usage format waits, and so does a revoked agent's record", async () => {
   const { store, intake, notices } = start();
-  intake.takeReports([usage(0, { schemaVersion: 3 })]);
+  await intake.takeReports([usage(0, { schemaVersion: 3 })]);
   expect(notices).toMatchObject([{ type: 'deferred', tooNewKeys: ['u0'] }]);
   revokeAgent(store, 'a');
-  intake.takeReports([usage(1)]);
+  await intake.takeReports([usage(1)]);
   expect(receipted(notices)).toEqual([]);
   expect(watchedMs(store)).toBe(0);
 });
 
-test("a wrong clock moves the record's samples and jobs alike, and a repeat under another date adds nothing", () => {
+test("a wrong clock moves the record's samples and jobs alike, and a repeat under another date adds nothing", async () => {
   const { store, intake } = start();
   const record = usageRecord(Date.UTC(2001, 0), 0);
-  intake.takeReports([message('u', record, { ageMs: 600_000 })]);
-  intake.takeReports([message('u', record, { ageMs: DAY_MS })]);
+  await intake.takeReports([message('u', record, { ageMs: 600_000 })]);
+  await intake.takeReports([message('u', record, { ageMs: DAY_MS })]);
   const starts = store.sqlite.prepare('select start_ms from usage_samples union all select started_at_ms from jobs');
   expect(starts.pluck().all()).toEqual([NOW_MS - 900_000, NOW_MS - 900_000]);
 });

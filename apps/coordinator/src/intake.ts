@@ -7,7 +7,16 @@ import {
   type Receipt,
   USAGE_RECORDS_PER_MINUTE,
 } from '@tare/schema';
-import { addArrivals, addReject, addUsage, isStorageFault, listAgents, recordHeartbeat, type Store } from '@tare/store';
+import {
+  addArrivals,
+  addReject,
+  addUsage,
+  isStorageFault,
+  listAgents,
+  recordHeartbeat,
+  type Store,
+  transactionWhenFree,
+} from '@tare/store';
 import { RateLimit } from './rate-limit.ts';
 import { readHeartbeat, readReports, TooNewError } from './reading.ts';
 import { isUsage, readUsage } from './reading-usage.ts';
@@ -77,11 +86,11 @@ export class Intake {
   }
 
   /** Commits a batch, and only then sends its receipts. Returns false if nothing could be written. */
-  takeReports(deliveries: Delivery[]): boolean {
+  async takeReports(deliveries: Delivery[]): Promise<boolean> {
     const { store, notify } = this.options;
     const groups = groupByAgent(deliveries);
     try {
-      const notices = store.transaction(() => {
+      const notices = await transactionWhenFree(store, () => {
         const enrolled = this.enrolledNames();
         const turns = [...groups].map(([agent, own]) => {
           const usage = new Set(enrolled.has(agent) ? own.filter(isUsage) : []);
@@ -116,20 +125,20 @@ export class Intake {
   }
 
   /** Returns the agents that were heard from since the last call. */
-  commitHeartbeats(): Set<string> {
+  async commitHeartbeats(): Promise<Set<string>> {
     const { store } = this.options;
-    const heard = new Map(this.heartbeats);
-    this.heartbeats.clear();
-    if (heard.size === 0) return new Set();
-    store.transaction(() => {
+    if (this.heartbeats.size === 0) return new Set();
+    return transactionWhenFree(store, () => {
+      const heard = new Map(this.heartbeats);
+      this.heartbeats.clear();
       const enrolled = this.enrolledNames();
       for (const [agent, delivery] of heard) {
         if (!enrolled.has(agent)) continue;
         const refusal = refusalOf(() => recordHeartbeat(store, agent, readHeartbeat(delivery), delivery.arrivedAtMs));
         if (refusal) this.reject(delivery, reasonOf(refusal));
       }
+      return new Set(heard.keys());
     });
-    return new Set(heard.keys());
   }
 
   private enrolledNames(): Set<string> {

@@ -1,5 +1,5 @@
 import { type Log, messageOf, Problem, pause } from '@tare/schema';
-import { pruneUsage, type Store, type UsageRetention } from '@tare/store';
+import { pruneUsage, type Store, transactionWhenFree, type UsageRetention } from '@tare/store';
 
 const PRUNE_EVERY_MS = 3_600_000;
 /** Longer than a step takes, so that ingest, the site and other processes have the store for most of the time. */
@@ -14,7 +14,11 @@ export function startPruning(store: Store, retention: UsageRetention, log: Log):
     while (!signal.aborted) {
       try {
         const steps = pruneUsage(store, retention);
-        while (!signal.aborted && !steps.next().done) await pause(REST_MS, signal);
+        while (!signal.aborted) {
+          const { done } = await transactionWhenFree(store, () => steps.next());
+          if (done) break;
+          await pause(REST_MS, signal);
+        }
         problem.clear();
       } catch (error) {
         problem.raise(`cannot prune old usage in ${store.path}: ${messageOf(error)}`);

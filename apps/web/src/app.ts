@@ -1,4 +1,5 @@
 import { TARE_VERSION } from '@tare/schema';
+import type { MiddlewareHandler } from 'hono';
 import { except } from 'hono/combine';
 import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
@@ -13,7 +14,7 @@ import { catalogRoutes } from './catalog/mod.ts';
 import { fitRoutes } from './fit/mod.ts';
 import { showError, showNotFound } from './frame/errors.tsx';
 import { layout } from './frame/layout.tsx';
-import { newRoutes, type Routes, type Site } from './frame/mod.ts';
+import { newRoutes, type Routes, type Site, type SiteEnv } from './frame/mod.ts';
 import { PAGES } from './pages/mod.ts';
 import { usageRoutes } from './usage/mod.ts';
 
@@ -52,7 +53,8 @@ const HEADERS = secureHeaders({
   originAgentCluster: false,
 });
 
-export function createApp(site: Site): Routes {
+/** Without `handOver`, it answers every request on the caller's thread. */
+export function createApp(site: Site, handOver?: MiddlewareHandler<SiteEnv>): Routes {
   const app = newRoutes();
   app.use(async (c, next) => {
     c.set('site', site);
@@ -61,6 +63,7 @@ export function createApp(site: Site): Routes {
     await next();
   });
   app.use(HEADERS, layout, guard);
+  if (handOver) app.use(handOver);
   app.use('/assets/*', compress());
   app.use('/api/*', except(FILE_ROUTES, textBody));
   app.get('/healthz', (c) => c.json({ status: 'ok', version: TARE_VERSION }));

@@ -5,12 +5,15 @@ import { getRequestListener } from '@hono/node-server';
 import { messageOf, OperationError } from '@tare/schema';
 import { createApp } from './app.ts';
 import type { Site } from './frame/mod.ts';
+import { startWorkers, type WorkerOptions } from './workers/hand-over.ts';
 
 export interface SiteOptions extends Site {
   /** Loopback unless given. */
   host?: string;
   /** 0 takes a free one. */
   port: number;
+  /** Without them, long requests and changes are answered on this thread too. */
+  workers?: WorkerOptions;
 }
 
 export interface RunningSite {
@@ -19,7 +22,12 @@ export interface RunningSite {
   close(): Promise<void>;
 }
 
-export async function startSite({ host = '127.0.0.1', port, ...site }: SiteOptions): Promise<RunningSite> {
+export async function startSite({
+  host = '127.0.0.1',
+  port,
+  workers: workerOptions,
+  ...site
+}: SiteOptions): Promise<RunningSite> {
   const server = createServer();
   try {
     await once(server.listen(port, host), 'listening');
@@ -31,7 +39,8 @@ export async function startSite({ host = '127.0.0.1', port, ...site }: SiteOptio
   const bound = server.address() as AddressInfo;
   const onLoopback = /^(127\.|::1$)/.test(bound.address);
   const allowedHosts = onLoopback ? [host, ...(site.allowedHosts ?? [])] : site.allowedHosts;
-  server.on('request', getRequestListener(createApp({ ...site, allowedHosts }).fetch));
+  const workers = workerOptions && startWorkers(workerOptions, site.log ?? console);
+  server.on('request', getRequestListener(createApp({ ...site, allowedHosts }, workers?.handOver).fetch));
 
   const reachable = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : host;
   return {
@@ -39,7 +48,7 @@ export async function startSite({ host = '127.0.0.1', port, ...site }: SiteOptio
     close: async () => {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
-      await closed;
+      await Promise.all([closed, workers?.close()]);
     },
   };
 }

@@ -24,7 +24,7 @@ export interface CoordinatorLinkOptions {
   refusalAdvice: string;
   log: Log;
   /** Returns true once the batch is committed. Otherwise the broker delivers it again. */
-  onReports: (deliveries: Delivery[]) => boolean;
+  onReports: (deliveries: Delivery[]) => Promise<boolean> | boolean;
   onHeartbeat: (delivery: Delivery) => void;
   /** Called each time that the stream can be read again. */
   onReady: () => void;
@@ -42,29 +42,37 @@ export interface CoordinatorLink {
 async function readFetch(
   consumer: Consumer,
   { onReports }: CoordinatorLinkOptions,
-  open: () => boolean,
+  isOpen: () => boolean,
 ): Promise<number> {
   const messages = await consumer.fetch({ max_messages: FETCH_MESSAGES, expires: FETCH_MS });
   const waiting: JsMsg[] = [];
   let count = 0;
   let linger: NodeJS.Timeout | undefined;
-  const commit = (): void => {
+  const commitWaiting = async (): Promise<void> => {
     clearTimeout(linger);
     const batch = waiting.splice(0);
     const deliveries = batch.flatMap((message) => toDelivery(message) ?? []);
     count += deliveries.length;
-    if ((deliveries.length === 0 || onReports(deliveries)) && open()) for (const message of batch) message.ack();
+    const isCommitted = deliveries.length === 0 || (await onReports(deliveries));
+    if (isCommitted && isOpen()) for (const message of batch) message.ack();
+  };
+  // One at a time. What comes while a commit waits for the store joins the next.
+  let committing = Promise.resolve();
+  const commit = (): Promise<void> => {
+    committing = committing.then(commitWaiting);
+    return committing;
   };
   // A broker that has lost the consumer may never end the fetch.
   const watchdog = setTimeout(() => messages.stop(), 2 * FETCH_MS);
   try {
     for await (const message of messages) {
-      if (waiting.push(message) === 1) linger = setTimeout(commit, LINGER_MS);
-      if (waiting.length === BATCH_MESSAGES) commit();
+      waiting.push(message);
+      if (waiting.length === 1) linger = setTimeout(commit, LINGER_MS);
+      if (waiting.length === BATCH_MESSAGES) await commit();
     }
   } finally {
     clearTimeout(watchdog);
-    commit();
+    await commit();
   }
   return count;
 }
@@ -75,12 +83,12 @@ async function readStream(
   signal: AbortSignal,
 ): Promise<void> {
   const problem = new Problem(options.log, 'the report stream works again');
-  const open = (): boolean => !connection.isClosed();
+  const isOpen = (): boolean => !connection.isClosed();
   const manager = await jetstreamManager(connection, { checkAPI: false });
   let consumer: Consumer | null = null;
   let tendedAtMs = 0;
   let failures = 0;
-  while (open() && !signal.aborted) {
+  while (isOpen() && !signal.aborted) {
     try {
       if (!consumer || performance.now() - tendedAtMs > TEND_MS) {
         await tendStream(manager, options.replicas);
@@ -90,13 +98,13 @@ async function readStream(
         consumer = await manager.jetstream().consumers.get(STREAM, CONSUMER);
         options.onReady();
       }
-      const count = await readFetch(consumer, options, open);
+      const count = await readFetch(consumer, options, isOpen);
       // Silence may be a fleet with nothing to say, or a broker that takes nothing.
-      if (count === 0 && open()) await checkWrites(manager);
+      if (count === 0 && isOpen()) await checkWrites(manager);
       failures = 0;
-      if (open()) problem.clear();
+      if (isOpen()) problem.clear();
     } catch (error) {
-      if (!open()) return;
+      if (!isOpen()) return;
       consumer = null;
       problem.raise(`cannot use the report stream, so agents keep their reports: ${messageOf(error)}`);
       if (++failures === FAILURES_WHEN_STUCK) options.onStuck();

@@ -7,6 +7,7 @@ export { openDatabase, openStore, showProgress } from './open.ts';
 export * from './problems/mod.ts';
 export * from './reports/mod.ts';
 export * from './sessions/mod.ts';
-export { keptWhile, perStore, type Store, storePath } from './store.ts';
+export { keptWhile, openTables, perStore, type Store, storePath } from './store.ts';
 export * from './usage/mod.ts';
 export * from './workloads/mod.ts';
+export { transactionWhenFree } from './write-lock.ts';

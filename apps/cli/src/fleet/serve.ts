@@ -20,6 +20,7 @@ import { describeBroker, describeInstallation } from './installation.ts';
 import { HOW_TO_GET_NATS, readNatsSettings } from './nats-settings.ts';
 import type { CoordinatorFlags, SiteFlags } from './server-options.ts';
 import { createLog, exitDespiteDials, shutdownSignal } from './service.ts';
+import { SITE_WORKERS } from './site-workers.ts';
 
 /** `enroll` and `revoke` hold the lock for a moment when no coordinator runs. */
 const LOCK_WAIT_MS = 1000;
@@ -74,6 +75,7 @@ class Service {
       allowedHosts,
       adminToken: adminToken(dataDir),
       installation: describeInstallation(dataDir, port, broker),
+      workers: SITE_WORKERS,
       log,
     });
     this.stops.push(() => site.close());

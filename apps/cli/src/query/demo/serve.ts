@@ -10,6 +10,7 @@ import type { Command } from 'commander';
 import { exposureLines } from '../../fleet/banner.ts';
 import { describeInstallation } from '../../fleet/installation.ts';
 import { shutdownSignal } from '../../fleet/service.ts';
+import { SITE_WORKERS } from '../../fleet/site-workers.ts';
 import { globalOptions } from '../../options.ts';
 import { printJson, printLine, printNote } from '../../output.ts';
 import { simulateFleet } from './simulate.ts';
@@ -29,7 +30,15 @@ export async function serveDemo(command: Command): Promise<void> {
     if (shutdown.aborted) return;
     await runAgents();
     const installation = describeInstallation(dataDir, port, { state: 'unknown' });
-    const site = await startSite({ store, host, port, adminToken: adminToken(dataDir), installation, demo: true });
+    const site = await startSite({
+      store,
+      host,
+      port,
+      adminToken: adminToken(dataDir),
+      installation,
+      workers: SITE_WORKERS,
+      demo: true,
+    });
     if (globalOptions(command).json) {
       printJson({ url: site.url, adminTokenFile: adminTokenFile(dataDir) });
     } else {
