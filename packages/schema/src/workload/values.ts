@@ -5,6 +5,8 @@ import { formatNumber, parseSize } from '../units.ts';
 import { TYPE_ALIASES } from './types.ts';
 
 const MAX_QUOTED_LENGTH = 60;
+/** Far above any size, count or shape. It bounds the work of the patterns that read them. */
+const MAX_FIELD_LENGTH = 200;
 
 export function quoted(value: unknown): string {
   if (value === null) return 'an empty value';
@@ -33,10 +35,13 @@ export function suggestion(typed: string, choices: readonly string[]): string {
 }
 
 /** A field read by a function that throws InputError. */
-export function field<Value>(read: (value: unknown) => Value): z.ZodType<Value> {
+export function field<Value>(read: (value: unknown) => Value, maxLength = MAX_FIELD_LENGTH): z.ZodType<Value> {
   return z.unknown().transform((value, context) => {
     try {
       if (value === undefined) throw new InputError('this is missing, and has no default.');
+      if (typeof value === 'string' && value.trim().length > maxLength) {
+        throw new InputError(`this is too long: the limit is ${maxLength} characters.`);
+      }
       return read(value);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -96,7 +101,7 @@ export const tokensField = field((value) => {
 });
 
 export const fractionField = field((value) => {
-  const [, digits = 'none', percent] = /^(\d*[.,]?\d+) ?(%)?$/.exec(String(value).trim()) ?? [];
+  const [, digits = 'none', percent] = /^((?:\d*[.,])?\d+) ?(%)?$/.exec(String(value).trim()) ?? [];
   const fraction = Number(digits.replace(',', '.')) / (percent ? 100 : 1);
   if (fraction > 0 && fraction <= 1) return fraction;
   throw new InputError(`${quoted(value)} is not a share of the card. Write 0.9 or 90%.`);
@@ -117,9 +122,8 @@ export function textUpTo(maxLength: number): z.ZodType<string> {
   return field((value) => {
     const text = typeof value === 'object' ? '' : String(value).trim();
     if (text === '') throw new InputError(`expected some text, but found ${quoted(value)}.`);
-    if (text.length > maxLength) throw new InputError(`this is too long: the limit is ${maxLength} characters.`);
     return text;
-  });
+  }, maxLength);
 }
 
 /** "7,000" could be one side or two, unless every comma of the text is a bare one between sides. */

@@ -116,9 +116,14 @@ export const workloadSchema: z.ZodType<Workload> = mapping(
     name: textUpTo(200).optional(),
     api: choiceField(APIS, 'an API').optional(),
     grid: shapeField.optional(),
+    // The entries are counted before any is read.
     arrays: z
-      .array(arraySchema, { error: 'expected a list, with a dash before each array.' })
-      .max(MAX_ARRAY_ENTRIES, { error: `the limit is ${MAX_ARRAY_ENTRIES} entries. Give equal arrays a count.` })
+      .array(z.unknown(), { error: 'expected a list, with a dash before each array.' })
+      .max(MAX_ARRAY_ENTRIES, {
+        error: `the limit is ${MAX_ARRAY_ENTRIES} entries. Give equal arrays a count.`,
+        abort: true,
+      })
+      .pipe(z.array(arraySchema))
       .default([]),
     fft: fftSchema.optional(),
     halo: haloField.optional(),

@@ -1,4 +1,4 @@
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { Document, isMap, isNode, isScalar, isSeq, type Node, visit } from 'yaml';
 import { InputError, messageOf } from '../errors.ts';
 import { formatBytes, GiB, KiB, MiB } from '../units.ts';
 import { asWorkloadInput, type CheckOptions, checkWorkload, type FieldPath, fieldName } from './check.ts';
@@ -6,6 +6,7 @@ import { modelOfFields } from './flat-fields.ts';
 import { isModelConfig } from './model-config.ts';
 import { refuseGroupedDigits } from './values.ts';
 import type { Workload } from './workload.ts';
+import { parseYaml, plainValueOf } from './yaml-document.ts';
 
 export const MAX_WORKLOAD_BYTES = 128 * KiB;
 
@@ -30,13 +31,6 @@ function offsetOf(document: Document, path: FieldPath): number {
   return offset;
 }
 
-const SYNTAX_ADVICE: Record<string, string> = {
-  DUPLICATE_KEY: 'this key is given twice. Keep one.',
-  MULTIPLE_DOCS: 'a second workload starts here. Put each in a file of its own.',
-  TAB_AS_INDENT: 'YAML does not allow a tab as indentation. Use spaces.',
-  MULTILINE_IMPLICIT_KEY: 'this line is not "key: value". Add the colon, or start a title or note with #.',
-};
-
 /** Reads a workload file, YAML or JSON, or a Hugging Face config.json. An error names the field and its line. */
 export function parseWorkload(saved: string, options: ParseOptions = {}): Workload {
   const { source = 'workload', readFile, parameters, precision } = options;
@@ -46,16 +40,8 @@ export function parseWorkload(saved: string, options: ParseOptions = {}): Worklo
   // Text copied from a web page has no-break spaces, which YAML takes for letters.
   const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   if (text.includes('\0')) throw new InputError(`${source} is not UTF-8 text. Save it as UTF-8.`);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
-  const place = (offset: number): string => `${source}, line ${lineCounter.linePos(offset).line}`;
+  const { document, place } = parseYaml(text, source);
   const locate = (path: FieldPath): string => `${place(offsetOf(document, path))}, ${fieldName(path)}`;
-
-  const [syntax] = document.errors;
-  if (syntax) {
-    const advice = SYNTAX_ADVICE[syntax.code] ?? `${syntax.message}. Check the indentation, colons and brackets here.`;
-    throw new InputError(`${place(syntax.pos[0])}: ${advice}`);
-  }
   if (document.contents === null) throw new InputError(`${source} is empty. The least is: arrays: [{ size: 300MiB }]`);
 
   // Programs write JSON, and never group digits.
@@ -65,7 +51,7 @@ export function parseWorkload(saved: string, options: ParseOptions = {}): Worklo
     const typed = isSeq(node) && node.flow && node.range ? text.slice(node.range[0], node.range[1]) : '';
     explainAt(locate(path), () => refuseGroupedDigits(typed));
   }
-  const value = explainAt(source, () => document.toJS());
+  const value = explainAt(source, () => plainValueOf(document));
   const given = modelOfFields({ parameters, precision });
   // A config has no line for what Tare makes of it.
   const locateInConfig = (path: FieldPath): string => (path.at(-1) === 'config' ? source : fieldName(path.slice(1)));
