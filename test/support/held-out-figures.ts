@@ -1,8 +1,8 @@
 import { groupBy, type Observation } from '@tare/analysis';
 import { buildCatalog, referenceReports } from '@tare/catalog';
 import { eccShownBy } from '../../packages/analysis/src/estimate/offered.ts';
-import { makeEstimator } from '../../packages/answers/src/catalog/estimator.ts';
-import { observeReport, subjectOfCard } from '../../packages/answers/src/catalog/observations.ts';
+import { makeEstimator } from '../../packages/answers/src/estimate/estimator.ts';
+import { observeReport, subjectOfCard } from '../../packages/answers/src/estimate/observations.ts';
 
 const catalog = buildCatalog();
 const probed = referenceReports().map((report) => observeReport(catalog, report).observation);

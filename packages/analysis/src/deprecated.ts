@@ -12,10 +12,6 @@ export {
   /** @deprecated Use `CohortLookup`. */
   type CohortLookup as Placer,
 } from './compare/cohorts.ts';
-export type {
-  /** @deprecated Use `CardModel`. */
-  CardModel as Model,
-} from './compare/reading.ts';
 export {
   /** @deprecated Use `ChangeOutcome`. */
   type ChangeOutcome as Outcome,
@@ -60,6 +56,10 @@ export {
   /** @deprecated Use `locationKeyOf`. */
   locationKeyOf as placeKeyOf,
 } from './record/identity.ts';
+export type {
+  /** @deprecated Use `CardModel`. */
+  CardModel as Model,
+} from './record/reading.ts';
 export type {
   /** @deprecated Use `SetupPeriod`. */
   SetupPeriod as Period,

@@ -1,10 +1,6 @@
 // Names that an earlier release exported.
 
 export type {
-  /** @deprecated Use `TimeSpan`. */
-  TimeSpan as Span,
-} from './derived/past.ts';
-export type {
   /** @deprecated Use `StepProgress`. */
   StepProgress as Progress,
 } from './derived/rebuild.ts';
@@ -14,6 +10,10 @@ export {
   /** @deprecated Use `readSnapshot`. */
   readSnapshot as readPresent,
 } from './derived/snapshot.ts';
+export type {
+  /** @deprecated Use `TimeSpan`. */
+  TimeSpan as Span,
+} from './facts/selection.ts';
 export {
   /** @deprecated Use `HeartbeatCard`. */
   type HeartbeatCard as ListedCard,

@@ -15,7 +15,7 @@ import {
 } from '@tare/store';
 import { planJobs } from '../../../apps/cli/src/query/demo/jobs.ts';
 import { simulateRecord } from '../../../apps/cli/src/query/demo/usage.ts';
-import { deviceKeyOf } from '../../../packages/store/src/reports/identity.ts';
+import { deviceKeyOf } from '../../../packages/store/src/facts/identity.ts';
 import { uuidOf } from '../../support/reports.ts';
 import { GPUS_PER_HOST, hostName, MODELS, reportOf } from '../site/fleet.ts';
 

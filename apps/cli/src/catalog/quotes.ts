@@ -12,10 +12,10 @@ import {
   type TeamCurrency,
   teamCurrency,
 } from '@tare/answers';
-import { withStore } from '../fit/with-store.ts';
 import type { GlobalOptions } from '../options.ts';
 import { printJson, printLine, printTable } from '../output.ts';
 import { askServer } from '../server.ts';
+import { withStore } from '../with-store.ts';
 
 type Options = GlobalOptions & { server?: string };
 

@@ -22,7 +22,7 @@ async function recall(device: DeviceInfo, apis: readonly Api[], dataDir: string)
   // Loaded only now: a job waits for none of it, and most recordings never need it.
   const [{ readSnapshot, storePath }, { withStore }] = await Promise.all([
     import('@tare/store'),
-    import('./with-store.ts'),
+    import('../with-store.ts'),
   ]);
   const series = existsSync(storePath(dataDir))
     ? withStore(dataDir, (store) => [...readSnapshot(store).series.values()])

@@ -3,8 +3,8 @@ import { OperationError } from '@tare/schema';
 import type { GlobalOptions } from '../options.ts';
 import { printData, printJson } from '../output.ts';
 import { askServer, type ServerRequest } from '../server.ts';
+import { withStore } from '../with-store.ts';
 import { printPurchase } from './print-purchase.ts';
-import { withStore } from './with-store.ts';
 
 /** All but the first two are the query's own. */
 type BuyFlags = { format?: 'csv'; server?: string } & ServerRequest['query'];

@@ -12,10 +12,10 @@ import { readWorkload, type SavedWorkload } from '@tare/store';
 import type { GlobalOptions } from '../options.ts';
 import { printJson } from '../output.ts';
 import { askServer } from '../server.ts';
+import { withStore } from '../with-store.ts';
 import { printFit, printVerification } from './print-fit.ts';
 import { readJobFlags, readJobSource, readReportFile } from './read-job.ts';
 import { type VerifyFlags, verifyHere } from './verify.ts';
-import { withStore } from './with-store.ts';
 
 interface FitFlags extends GlobalOptions, WorkloadFields, VerifyFlags, SetupChoice {
   saved?: string;

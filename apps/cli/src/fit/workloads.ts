@@ -5,8 +5,8 @@ import { listWorkloads, removeWorkload, type SavedWorkload, saveWorkload } from 
 import type { GlobalOptions } from '../options.ts';
 import { printJson, printLine, printTable } from '../output.ts';
 import { askServer } from '../server.ts';
+import { withStore } from '../with-store.ts';
 import { readJobFlags, readJobSource } from './read-job.ts';
-import { withStore } from './with-store.ts';
 
 interface Flags extends GlobalOptions {
   server?: string;

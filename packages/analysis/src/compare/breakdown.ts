@@ -1,6 +1,6 @@
 import { parseReport, REPORT_SCHEMA_VERSION } from '@tare/schema';
+import type { CardModel, Reading, Setup } from '../record/reading.ts';
 import { waterfall } from '../report/mod.ts';
-import type { CardModel, Reading, Setup } from './reading.ts';
 
 /** The waterfall in fewer steps. They add up to the advertised size or, where there is none, to the total. */
 export const BREAKDOWN_LABELS = {

@@ -2,7 +2,6 @@ export * from './breakdown.ts';
 export * from './cohorts.ts';
 export * from './metrics.ts';
 export * from './outcomes.ts';
-export * from './reading.ts';
 export * from './statistics.ts';
 export * from './totals.ts';
 export * from './words.ts';

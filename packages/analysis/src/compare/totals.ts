@@ -1,7 +1,7 @@
 import { apiLabel } from '@tare/schema';
+import { mainReadingOf, type Reading, type StoredSource } from '../record/reading.ts';
 import { addBreakdowns, type Breakdown, breakdownOf, breakdownTotalBytes } from './breakdown.ts';
 import type { Cohort, CohortLookup } from './cohorts.ts';
-import { mainReadingOf, type Reading, type StoredSource } from './reading.ts';
 import { groupBy } from './statistics.ts';
 import { compareValues } from './words.ts';
 

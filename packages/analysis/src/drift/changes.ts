@@ -7,9 +7,8 @@ import {
   type MetricName,
   medianDifference,
   medianOf,
-  type Reading,
 } from '../compare/mod.ts';
-import { areComparable } from '../record/mod.ts';
+import { areComparable, type Reading } from '../record/mod.ts';
 import { type Difference, differencesBetween } from './differences.ts';
 import {
   CAUSE_METRICS,

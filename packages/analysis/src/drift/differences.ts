@@ -1,5 +1,5 @@
 import { formatBytes } from '@tare/schema';
-import type { Setup } from '../compare/mod.ts';
+import type { Setup } from '../record/mod.ts';
 
 const SETTINGS = {
   driver: 'driver',

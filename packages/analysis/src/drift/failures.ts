@@ -1,5 +1,5 @@
-import { METRIC_NAMES, METRICS, type Reading, type Setup } from '../compare/mod.ts';
-import { PROBE_FAILED, type StandingFinding } from '../record/mod.ts';
+import { METRIC_NAMES, METRICS } from '../compare/mod.ts';
+import { PROBE_FAILED, type Reading, type Setup, type StandingFinding } from '../record/mod.ts';
 
 /** A probe that has failed ever since a change of setup. */
 export interface Failure {

@@ -1,5 +1,5 @@
-import { METRICS, type MetricName, type Reading } from '../compare/mod.ts';
-import { areComparable } from '../record/mod.ts';
+import { METRICS, type MetricName } from '../compare/mod.ts';
+import { areComparable, type Reading } from '../record/mod.ts';
 import { type BeforeAndAfter, type ChangeOutcome, stillShowsLoss } from './changes.ts';
 import {
   CAUSE_METRICS,

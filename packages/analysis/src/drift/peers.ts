@@ -1,5 +1,5 @@
-import { type MetricName, medianOf, middleReading, type Reading } from '../compare/mod.ts';
-import { byMethod, isCutShort } from '../record/mod.ts';
+import { type MetricName, medianOf, middleReading } from '../compare/mod.ts';
+import { byMethod, isCutShort, type Reading } from '../record/mod.ts';
 import type { ChangeOutcome } from './changes.ts';
 import { type Difference, differencesBetween } from './differences.ts';
 import {

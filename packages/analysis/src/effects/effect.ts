@@ -1,7 +1,7 @@
 import { MEMORY_TOLERANCE_BYTES, METRIC_NAMES, type MetricName } from '@tare/schema';
-import { type CardOutcome, type EffectVerdict, medianOf, type Reading } from '../compare/mod.ts';
+import { type CardOutcome, type EffectVerdict, medianOf } from '../compare/mod.ts';
 import type { Change, Difference } from '../drift/mod.ts';
-import { stampOf } from '../record/mod.ts';
+import { type Reading, stampOf } from '../record/mod.ts';
 
 export const PAIRINGS = ['same-card', 'same-model'] as const;
 

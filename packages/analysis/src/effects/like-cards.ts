@@ -1,14 +1,7 @@
 import type { MetricName } from '@tare/schema';
-import {
-  knownValues,
-  middleReading,
-  type Reading,
-  type Summary,
-  summarize,
-  verdictOfDifference,
-} from '../compare/mod.ts';
+import { knownValues, middleReading, type Summary, summarize, verdictOfDifference } from '../compare/mod.ts';
 import { changeOf, figureOnIdleCard, toleranceOf } from '../drift/mod.ts';
-import { areComparable, byMethod } from '../record/mod.ts';
+import { areComparable, byMethod, type Reading } from '../record/mod.ts';
 import { hadFigureBy, type MeasuredEffect, stepsOf } from './effect.ts';
 import type { Contrast } from './pairs.ts';
 

@@ -1,7 +1,8 @@
 // Finds the readings that differ in their driver alone, or in their API alone. `effects.ts` takes their differences.
 import { APIS } from '@tare/schema';
-import { type CohortLookup, compareValues, groupBy, type Reading, type Setup } from '../compare/mod.ts';
+import { type CohortLookup, compareValues, groupBy } from '../compare/mod.ts';
 import { type Change, changeOf } from '../drift/mod.ts';
+import type { Reading, Setup } from '../record/mod.ts';
 
 export const FACTORS = ['driver', 'api'] as const;
 /** The one setting whose effect is wanted. */

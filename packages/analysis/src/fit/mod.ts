@@ -5,6 +5,6 @@ export { describeWorkload, formatGrid, LIMIT_LABELS, TASK_LABELS, TERM_LABELS } 
 export { type CardFit, fitCard, servingCapacity } from './fit-card.ts';
 export { arrayBytesOf, fftOf } from './need.ts';
 export { type Peak, PeakTracker, workloadFromPeak } from './recording.ts';
-export { TERM_NAMES, type Term, type TermName } from './terms.ts';
+export { type FitWarning, TERM_NAMES, type Term, type TermName } from './terms.ts';
 export { fewestCards, holds, type Judgement, judge, LIMITS, type Limit, VERDICTS, type Verdict } from './verdict.ts';
-export { type FitWarning, spreadWarning, workloadWarnings } from './warnings.ts';
+export { spreadWarning, workloadWarnings } from './warnings.ts';

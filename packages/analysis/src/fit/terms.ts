@@ -33,3 +33,9 @@ export type TermRanges = Partial<Record<TermName, ByteRange>>;
 
 /** The terms at one end of their ranges. */
 export type TermBytes = Partial<Record<TermName, number>>;
+
+/** Something to know of a job's need, on any card. */
+export interface FitWarning {
+  code: string;
+  message: string;
+}

@@ -5,11 +5,7 @@ import { modelWarning } from './model/warnings.ts';
 import { arrayBytesOf, fftOf } from './need.ts';
 import { RECORDED_PEAK } from './recording.ts';
 import { bytesOf, sizedArrays } from './slabs.ts';
-
-export interface FitWarning {
-  code: string;
-  message: string;
-}
+import type { FitWarning } from './terms.ts';
 
 /** The default on Linux and macOS. */
 const HOST_STACK_BYTES = 8 * MiB;

@@ -1,6 +1,7 @@
 // Tells apart the cards that go by one id. A UUID follows a card from host to host, unless something proves two cards.
-import type { Setup } from '../compare/reading.ts';
+
 import type { ReportStamp } from './figure-set.ts';
+import type { Setup } from './reading.ts';
 
 type ModelIdentity = Pick<Setup, 'name' | 'pciId' | 'totalBytes'>;
 

@@ -1,7 +1,7 @@
 // Narrows the whole catalogue to what is worth a row, and keeps count of the rest.
 import { groupBy } from '@tare/analysis';
 import { InputError } from '@tare/schema';
-import type { Estimator } from '../catalog/estimator.ts';
+import type { Estimator } from '../estimate/estimator.ts';
 import { cardsNamed } from '../fit/card-filter.ts';
 import type { ModelForSale } from './models.ts';
 import { has } from './objections.ts';

@@ -1,7 +1,8 @@
 import { describeWorkload, spreadWarning, workloadWarnings } from '@tare/analysis';
 import type { Money } from '@tare/catalog';
 import { listWorkloads, readCatalog, readWorkload, type SavedWorkload, type Store } from '@tare/store';
-import { estimatorOf, setupChoiceOf } from '../catalog/mod.ts';
+import { setupChoiceOf } from '../catalog/mod.ts';
+import { estimatorOf } from '../estimate/mod.ts';
 import { priceOf } from '../fit/judged.ts';
 import { describeRate, parseTeamAmount } from '../money/mod.ts';
 import { citationsOf } from './citations.ts';

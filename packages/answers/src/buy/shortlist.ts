@@ -1,7 +1,7 @@
 // Reads the options that a user types, such as "2 x H200 NVL".
 import { type Catalog, cardId, findCards } from '@tare/catalog';
 import { InputError } from '@tare/schema';
-import type { Estimator } from '../catalog/estimator.ts';
+import type { Estimator } from '../estimate/estimator.ts';
 import type { Candidate } from '../fit/candidates.ts';
 import { cardsNamed } from '../fit/card-filter.ts';
 import { modelKeyOf, modelNameOf } from './models.ts';

@@ -2,8 +2,8 @@ import { GATHERED_FIGURES, identifyCard, referenceReports } from '@tare/catalog'
 import { addReports, openDatabase, readCatalog, readSnapshot } from '@tare/store';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../../test/support/tare.ts';
-import { makeEstimator } from './estimator.ts';
-import { observeFleet } from './observations.ts';
+import { makeEstimator } from '../estimate/estimator.ts';
+import { observeFleet } from '../estimate/observations.ts';
 
 describe.each(['nvidia-h200', 'nvidia-h100-sxm-80gb'])('with the measurements of %s held out', (id) => {
   test.each([

@@ -1,7 +1,7 @@
 import { type Card, identifyCard } from '@tare/catalog';
 import { APIS, type Api } from '@tare/schema';
 import { readCatalog, readSnapshot, type Store } from '@tare/store';
-import { identityOfSetup } from './observations.ts';
+import { identityOfSetup } from '../estimate/observations.ts';
 
 /** The least and the most that one model's cards gave through one API, whatever their drivers and settings. */
 export interface MeasuredUsable {

@@ -3,7 +3,7 @@ import { addReports, openDatabase, readSnapshot } from '@tare/store';
 import { expect, onTestFinished, test } from 'vitest';
 import { NVIDIA_CSV, NVIDIA_XML } from '../../../../test/support/dumps.ts';
 import { scratchDir } from '../../../../test/support/tare.ts';
-import { describeCard, estimatorOf, importFiles, unmatchedDevices } from './mod.ts';
+import { describeCard, estimatorOf, importFiles, unmatchedDevices } from '../mod.ts';
 
 function newStore() {
   const store = openDatabase(scratchDir());

@@ -1,7 +1,7 @@
 import { type Catalog, identifyCard } from '@tare/catalog';
 import { isCutName, type ReadFile, readLargeExport, readReports, whyTooEarly } from '@tare/importers';
 import { formatNumber, InputError, type Report } from '@tare/schema';
-import { whyTotalIsImplausible } from './plausible-total.ts';
+import { whyTotalIsImplausible } from '../estimate/plausible-total.ts';
 
 const MAX_WARNINGS = 20;
 

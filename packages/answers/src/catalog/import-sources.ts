@@ -1,7 +1,7 @@
 import { identifyCard } from '@tare/catalog';
 import { type ImportedSetup, listImportedSetups, readCatalog, readSnapshot, type Store } from '@tare/store';
-import { identityOfSetup } from './observations.ts';
-import { whyTotalIsImplausible } from './plausible-total.ts';
+import { identityOfSetup } from '../estimate/observations.ts';
+import { whyTotalIsImplausible } from '../estimate/plausible-total.ts';
 
 /** What one import shows of one model in one setup. */
 export interface CardImport extends Omit<ImportedSetup, 'setupId'> {

@@ -3,9 +3,9 @@ import { type Card, GATHERED_FIGURES, type GatheredFigure, SEGMENTS, searchCards
 import { APIS, type Api, InputError } from '@tare/schema';
 import { readCatalog, type Store } from '@tare/store';
 import * as z from 'zod';
+import { estimatorOf } from '../estimate/estimator.ts';
 import { choiceParameter, PAGING, type Page, pageOf, textParameter } from '../query/parameters.ts';
 import { requireCard } from './entries.ts';
-import { estimatorOf } from './estimator.ts';
 import { type MeasuredUsable, measuredByCard } from './holdings.ts';
 import { SETUP_PARAMETERS } from './setup-choice.ts';
 

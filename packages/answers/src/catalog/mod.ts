@@ -8,7 +8,6 @@ export {
 } from './card-fields.ts';
 export * from './cards-csv.ts';
 export * from './entries.ts';
-export { type Estimator, estimatorOf } from './estimator.ts';
 export * from './figures.ts';
 export * from './gathered-wording.ts';
 export { type MeasuredUsable, type UnmatchedDevice, unmatchedDevices } from './holdings.ts';
@@ -16,7 +15,6 @@ export * from './import-files.ts';
 export { type FileContent, readImport } from './import-reading.ts';
 export * from './import-sources.ts';
 export * from './listing.ts';
-export { whyTotalIsImplausible } from './plausible-total.ts';
 export * from './quotes.ts';
 export * from './setup-choice.ts';
 export * from './wording.ts';

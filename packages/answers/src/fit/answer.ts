@@ -2,8 +2,8 @@ import { arrayBytesOf, type FitWarning, type SetupChoice, spreadWarning, workloa
 import { buildCatalog, referenceReports } from '@tare/catalog';
 import type { Report, Workload } from '@tare/schema';
 import type { Store } from '@tare/store';
-import { estimatorOf, isSliced, makeEstimator } from '../catalog/estimator.ts';
-import { observeReport } from '../catalog/observations.ts';
+import { estimatorOf, isSliced, makeEstimator } from '../estimate/estimator.ts';
+import { observeReport } from '../estimate/observations.ts';
 import { type Candidate, candidatesOfReports, FIT_ORIGINS, supportsApi } from './candidates.ts';
 import { cardsNamed } from './card-filter.ts';
 import { type JudgedCard, judgeCandidates } from './judged.ts';

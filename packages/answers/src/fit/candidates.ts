@@ -10,7 +10,7 @@ import {
 } from '@tare/analysis';
 import { type Card, identifyCard } from '@tare/catalog';
 import type { Api, Report } from '@tare/schema';
-import { type Estimator, isSliced } from '../catalog/estimator.ts';
+import { type Estimator, isSliced } from '../estimate/estimator.ts';
 import { withTraits } from './card-traits.ts';
 
 /** In the order in which they are listed. */

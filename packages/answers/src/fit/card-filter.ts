@@ -1,6 +1,6 @@
 import { findCards, nameMatches, searchCards } from '@tare/catalog';
 import { InputError } from '@tare/schema';
-import type { Estimator } from '../catalog/estimator.ts';
+import type { Estimator } from '../estimate/estimator.ts';
 import { advertisedBytesOf, type Candidate } from './candidates.ts';
 
 /** Letter case and spacing aside. */

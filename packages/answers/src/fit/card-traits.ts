@@ -1,8 +1,8 @@
 import { type CardMemory, type Estimate, eccShareOf, formatRange, HOST_SHARE_ADVICE, isAmdApu } from '@tare/analysis';
 import type { Card } from '@tare/catalog';
 import { formatBytes, MiB, type Report } from '@tare/schema';
-import { isSliced } from '../catalog/estimator.ts';
-import { subjectOfCard } from '../catalog/observations.ts';
+import { isSliced } from '../estimate/estimator.ts';
+import { subjectOfCard } from '../estimate/observations.ts';
 
 interface Subject {
   card: Card | null;

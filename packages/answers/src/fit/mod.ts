@@ -4,5 +4,4 @@ export { hasWords, UnknownCardError } from './card-filter.ts';
 export type { JudgedCard, VerdictEvidence } from './judged.ts';
 export { AVAILABILITIES, canStart, type FleetCard, type HostGroup } from './machines.ts';
 export { listModels, type ModelEntry } from './models.ts';
-export { workloadsStoppedBy } from './stopped.ts';
 export * from './wording.ts';

@@ -1,7 +1,7 @@
 import { groupBy, type Reading, type SetupChoice, type StoredSource } from '@tare/analysis';
 import type { Api } from '@tare/schema';
 import { readSnapshot, type Store } from '@tare/store';
-import { estimatorOf } from '../catalog/mod.ts';
+import { estimatorOf } from '../estimate/mod.ts';
 import { type Filter, hostMatcher } from '../query/filter.ts';
 import { reportOfReading } from '../query/reading-report.ts';
 import { type Candidate, candidateOfCard, candidateOfReport, chooseResult, type FitOrigin } from './candidates.ts';

@@ -2,7 +2,6 @@ import { compareValues, countOf, describeDifferences, describeEffect, type Readi
 import { apiLabel, formatNumber, METRIC_NAMES } from '@tare/schema';
 import type { Store } from '@tare/store';
 import * as z from 'zod';
-import { workloadsStoppedBy } from '../fit/stopped.ts';
 import { COHORT_COLUMNS, toCsv } from './csv.ts';
 import { declareQuery } from './declaration.ts';
 import { countLoneDevices, coverageOf } from './drift-coverage.ts';
@@ -19,6 +18,7 @@ import {
   pageShape,
   time,
 } from './shapes.ts';
+import { workloadsStoppedBy } from './stopped-workloads.ts';
 
 export { describeUnchecked, whyNothingWasJudged } from './drift-coverage.ts';
 

@@ -17,7 +17,7 @@ import type { Card } from '@tare/catalog';
 import { formatBytes, formatShare } from '@tare/schema';
 import { readCatalog, type Store } from '@tare/store';
 import * as z from 'zod';
-import { estimatorOf } from '../catalog/estimator.ts';
+import { estimatorOf } from '../estimate/estimator.ts';
 import { toCsv } from './csv.ts';
 import { cleanReadingsIn, type Filter, scopeOf } from './filter.ts';
 import { bytesOrNull, cohortShape, textOrNull } from './shapes.ts';

@@ -3,7 +3,7 @@ import { assignCohort, type CardModel, type CohortAssignment, type CohortLookup,
 import { type Catalog, identifyCard } from '@tare/catalog';
 import { formatBytes, GiB, type Report } from '@tare/schema';
 import { catalogVersion, keptWhile, readCatalog, type Store, setupOf } from '@tare/store';
-import { identityOfSetup } from '../catalog/observations.ts';
+import { identityOfSetup } from '../estimate/observations.ts';
 
 /** Names the model and cohort of each stored setup. Matching a name against the catalogue is slow, so each is done once. */
 export const cohortLookupOf: (store: Store) => CohortLookup = keptWhile(catalogVersion, (store) => {

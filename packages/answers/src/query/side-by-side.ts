@@ -18,7 +18,7 @@ import { type Card, findCards } from '@tare/catalog';
 import { APIS, BASES, InputError } from '@tare/schema';
 import { readCatalog, type Store } from '@tare/store';
 import * as z from 'zod';
-import { estimatorOf } from '../catalog/estimator.ts';
+import { estimatorOf } from '../estimate/estimator.ts';
 import { toCsv } from './csv.ts';
 import { cleanReadingsIn, type Filter, scopeOf } from './filter.ts';
 import { reportedMarks } from './model-marks.ts';

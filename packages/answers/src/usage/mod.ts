@@ -1,4 +1,3 @@
-export * from './gauges.ts';
 export * from './jobs.ts';
 export { SignInError } from './names.ts';
 export * from './save-job.ts';

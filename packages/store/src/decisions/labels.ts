@@ -1,7 +1,7 @@
 import { groupBy } from '@tare/analysis';
 import { and, eq, inArray } from 'drizzle-orm';
 import type { Store } from '../store.ts';
-import { hostLabels } from './tables.ts';
+import { hostLabels } from '../tables/decisions.ts';
 
 export type Labels = Record<string, string>;
 

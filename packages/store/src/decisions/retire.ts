@@ -1,8 +1,8 @@
 import { and, eq } from 'drizzle-orm';
 import { deriveAgain } from '../derived/derive.ts';
-import { series } from '../derived/tables.ts';
 import type { Store } from '../store.ts';
-import { retirements } from './tables.ts';
+import { retirements } from '../tables/decisions.ts';
+import { series } from '../tables/derived.ts';
 
 export type Retirement = typeof retirements.$inferSelect;
 

@@ -2,12 +2,12 @@
 import { addRun, type Claim, groupBy, intoCards, stampOf, type Timeline } from '@tare/analysis';
 import { isAlias } from '@tare/importers';
 import { and, eq, sql } from 'drizzle-orm';
-import { retirements } from '../decisions/tables.ts';
-import { claims, sightings } from '../fleet/tables.ts';
-import { deviceKeyOf, shortDigest } from '../reports/identity.ts';
+import { deviceKeyOf, shortDigest } from '../facts/identity.ts';
 import { perStore, type Store } from '../store.ts';
+import { retirements } from '../tables/decisions.ts';
+import type { series } from '../tables/derived.ts';
+import { claims, sightings } from '../tables/fleet.ts';
 import { readStoredRuns, type StoredRun } from './runs.ts';
-import type { series } from './tables.ts';
 
 type SeriesRow = typeof series.$inferSelect;
 type DeviceColumns = Pick<SeriesRow, 'deviceKey' | 'deviceId' | 'host' | 'state'>;

@@ -1,31 +1,22 @@
+// Checks that the derived tables hold what follows from the facts.
 import { isDeepStrictEqual } from 'node:util';
 import { countOf } from '@tare/analysis';
-import { messageOf } from '@tare/schema';
-import { count, eq, max, notInArray, sql } from 'drizzle-orm';
-import { checkQuotes } from '../catalog/check.ts';
-import { DamagedReportError, decodeBody } from '../reports/bodies.ts';
-import { damagedReports, reportBodies, reports, setups } from '../reports/tables.ts';
+import { eq, max, sql } from 'drizzle-orm';
+import { DamagedReportError, decodeBody } from '../facts/bodies.ts';
 import { perStore, type Store } from '../store.ts';
-import { checkUsage } from '../usage/check.ts';
+import { type FigureTallies, series } from '../tables/derived.ts';
+import { reports, setups } from '../tables/reports.ts';
 import { deriveSeries } from './cards.ts';
 import { storedTallies, talliesOf } from './days.ts';
 import { fingerprintOf } from './filing.ts';
 import { daysOfSetup, readFacts, type Steps } from './rebuild.ts';
 import { columnsOf, DERIVED_COLUMNS, indexReport } from './runs.ts';
 import { readPeriods, seriesOfId } from './series.ts';
-import { type FigureTallies, series } from './tables.ts';
 
 export interface Damage {
   /** `file` is SQLite's own finding, `report` one that cannot be read, and `derived` what a repair makes again. */
   kind: 'file' | 'report' | 'derived';
   message: string;
-}
-
-export interface StoreCheck {
-  reports: number;
-  /** Damaged reports that a repair or an upgrade has set aside. */
-  setAside: number;
-  items: Damage[];
 }
 
 const statements = perStore(({ db }) => ({
@@ -53,12 +44,7 @@ const derivedDamage = (wrong: number, noun: string): Damage[] =>
     ? []
     : [{ kind: 'derived', message: `what is stored of ${countOf(wrong, noun)} does not follow from the reports` }];
 
-function checkFile({ sqlite }: Store): Damage[] {
-  const lines = sqlite.prepare<[], string>('pragma integrity_check(10)').pluck().all();
-  return lines.filter((line) => line !== 'ok').map((line) => ({ kind: 'file', message: `SQLite finds: ${line}` }));
-}
-
-function* checkReports(store: Store): Steps<Damage[]> {
+export function* checkReports(store: Store): Steps<Damage[]> {
   const { db } = store;
   const lastSeq = db
     .select({ seq: max(reports.seq) })
@@ -89,7 +75,7 @@ function* checkReports(store: Store): Steps<Damage[]> {
   return [...damage, ...derivedDamage(wrong, 'report')];
 }
 
-function* checkCards(store: Store): Steps<Damage[]> {
+export function* checkCards(store: Store): Steps<Damage[]> {
   const isDerivedRight = (idDigest: string): boolean => {
     const [stored, expected] = [seriesOfId(store, idDigest), deriveSeries(store, idDigest)];
     const isStored = ({ columns, timeline, runs }: (typeof expected)[number]): boolean =>
@@ -120,7 +106,7 @@ function areAlike(a: FigureTallies, b: FigureTallies): boolean {
   );
 }
 
-function* checkSetups(store: Store): Steps<Damage[]> {
+export function* checkSetups(store: Store): Steps<Damage[]> {
   const all = store.db.select().from(setups).all();
   let wrongDays = 0;
   for (const [index, { id: setupId }] of all.entries()) {
@@ -132,26 +118,4 @@ function* checkSetups(store: Store): Steps<Damage[]> {
   }
   const wrongSetups = all.filter((setup) => setup.fingerprint !== fingerprintOf(setup));
   return [...derivedDamage(wrongSetups.length, 'setup'), ...derivedDamage(wrongDays, 'day')];
-}
-
-function checkBodies({ db }: Store): Damage[] {
-  const isOrphan = notInArray(reportBodies.seq, db.select({ seq: reports.seq }).from(reports));
-  const orphans = db.select({ total: count() }).from(reportBodies).where(isOrphan).get()?.total ?? 0;
-  return orphans === 0 ? [] : [{ kind: 'derived', message: `${countOf(orphans, 'report')} stored, but not listed` }];
-}
-
-/** Changes nothing, and can run beside a hub. */
-export function* checkStore(store: Store): Steps<StoreCheck> {
-  const result: StoreCheck = { reports: 0, setAside: 0, items: [] };
-  try {
-    result.items.push(...checkFile(store), ...checkBodies(store), ...checkQuotes(store));
-    result.reports = store.db.select({ total: count() }).from(reports).get()?.total ?? 0;
-    result.setAside = store.db.select({ total: count() }).from(damagedReports).get()?.total ?? 0;
-    for (const check of [checkReports, checkCards, checkSetups, checkUsage]) {
-      result.items = result.items.concat(yield* check(store));
-    }
-  } catch (error) {
-    result.items.push({ kind: 'file', message: `the store cannot be read to its end: ${messageOf(error)}` });
-  }
-  return result;
 }

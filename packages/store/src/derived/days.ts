@@ -1,11 +1,11 @@
 import { exceptionOf, type FigureSet, isCutShort, isTimed, stampOf, type Timeline } from '@tare/analysis';
 import { METRIC_NAMES, type MetricName } from '@tare/schema';
 import { and, eq, gte, lt, sql } from 'drizzle-orm';
-import { reports, setups } from '../reports/tables.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
+import { days, type FigureTallies, type FigureTally } from '../tables/derived.ts';
+import { reports, setups } from '../tables/reports.ts';
 import { FIGURE_SET_COLUMNS, figureSetOf, type StoredRun } from './runs.ts';
-import { days, type FigureTallies, type FigureTally } from './tables.ts';
 
 export const DAY_MS = 86_400_000;
 

@@ -1,7 +1,7 @@
 import { addRun, byTime, groupBy, locationKeyOf, type Timeline } from '@tare/analysis';
-import { reports } from '../reports/tables.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
+import { reports } from '../tables/reports.ts';
 import { deriveSeries, endOf } from './cards.ts';
 import { DayUpdates } from './days.ts';
 import { addSeries } from './filing.ts';

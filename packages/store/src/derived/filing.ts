@@ -1,11 +1,11 @@
 import type { Setup } from '@tare/analysis';
 import { and, eq, notExists, sql } from 'drizzle-orm';
-import { deviceKeyOf } from '../reports/identity.ts';
-import { reports, setups } from '../reports/tables.ts';
+import { deviceKeyOf } from '../facts/identity.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
+import { series } from '../tables/derived.ts';
+import { reports, setups } from '../tables/reports.ts';
 import type { IndexedReport } from './runs.ts';
-import { series } from './tables.ts';
 
 const { placeholder } = sql;
 

@@ -1,12 +1,12 @@
 import type { FigureSet } from '@tare/analysis';
 import type { MetricName } from '@tare/schema';
 import { and, between, eq, isNotNull, sql } from 'drizzle-orm';
-import type { ReportSelection } from '../reports/list.ts';
-import { reports, setups } from '../reports/tables.ts';
+import type { ReportSelection } from '../facts/selection.ts';
 import { among } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
+import { days, type FigureTally } from '../tables/derived.ts';
+import { reports, setups } from '../tables/reports.ts';
 import { addTallies, DAY_MS, dayStartOf, parseTallyKey, tallyKeyOf } from './days.ts';
-import { days, type FigureTally } from './tables.ts';
 
 export interface DayTally {
   dayStartMs: number;

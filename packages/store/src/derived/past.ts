@@ -1,16 +1,11 @@
 import { type FigureSet, filledIn, type Reading, stampOf } from '@tare/analysis';
 import { METRIC_NAMES, type MetricName } from '@tare/schema';
 import { and, between, desc, eq, isNotNull, sql } from 'drizzle-orm';
-import { reports } from '../reports/tables.ts';
+import type { TimeSpan } from '../facts/selection.ts';
 import type { Store } from '../store.ts';
+import { reports } from '../tables/reports.ts';
 import { FIGURE_SET_COLUMNS, figureSetOf } from './runs.ts';
 import { type FleetSnapshot, readingOf, type SeriesState } from './snapshot.ts';
-
-/** An open end is infinite. */
-export interface TimeSpan {
-  sinceMs: number;
-  untilMs: number;
-}
 
 /** For each of these series, its last report up to a moment: of the clean ones, or of all. */
 function lastReports({ db }: Store, series: SeriesState[], atMs: number, cleanOnly: boolean): Map<number, unknown[]> {

@@ -2,16 +2,16 @@
 // killed goes on from there, and other processes can go on writing meanwhile.
 import { METRIC_NAMES } from '@tare/schema';
 import { eq, gt, max, notInArray, sql } from 'drizzle-orm';
-import { DamagedReportError, decodeBody } from '../reports/bodies.ts';
-import { damagedReports, importReports, reportBodies, reports, setups } from '../reports/tables.ts';
+import { DamagedReportError, decodeBody } from '../facts/bodies.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
+import { days, derivation, periods, series } from '../tables/derived.ts';
+import { damagedReports, importReports, reportBodies, reports, setups } from '../tables/reports.ts';
 import { DAY_MS, DayUpdates } from './days.ts';
 import { deriveAgain } from './derive.ts';
 import { fingerprintOf, removeUnusedSetups, seriesIdOf, setupIdOf } from './filing.ts';
 import { columnsOf, DERIVED_COLUMNS, indexReport } from './runs.ts';
 import { nextRevision } from './series.ts';
-import { days, derivation, periods, series } from './tables.ts';
 
 /** Raise the number when a rule changes what is derived. A store is then rebuilt once, as it is for a new figure. */
 const RULES = `4 ${METRIC_NAMES}`;

@@ -10,10 +10,10 @@ import {
 } from '@tare/analysis';
 import { type Figures, METRIC_NAMES, type Report, SOURCES } from '@tare/schema';
 import { eq, sql } from 'drizzle-orm';
-import { idDigestOf, machineOf, setupOf } from '../reports/identity.ts';
-import { type Origin, reports, setups } from '../reports/tables.ts';
+import { idDigestOf, machineOf, setupOf } from '../facts/identity.ts';
 import { perStore, type Store } from '../store.ts';
-import { series } from './tables.ts';
+import { series } from '../tables/derived.ts';
+import { type Origin, reports, setups } from '../tables/reports.ts';
 
 export interface Sender {
   origin: Origin;

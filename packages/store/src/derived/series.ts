@@ -1,10 +1,10 @@
 // Reads and writes the rows of `series` and `periods`.
 import type { SetupPeriod } from '@tare/analysis';
 import { and, desc, eq, gte, sql } from 'drizzle-orm';
-import { reports, setups } from '../reports/tables.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
-import { derivation, periods, series } from './tables.ts';
+import { derivation, periods, series } from '../tables/derived.ts';
+import { reports, setups } from '../tables/reports.ts';
 
 export type SeriesRow = typeof series.$inferSelect;
 

@@ -11,13 +11,13 @@ import {
 } from '@tare/analysis';
 import { OperationError } from '@tare/schema';
 import { count, eq, gt, max } from 'drizzle-orm';
-import { REPAIR_ADVICE } from '../reports/bodies.ts';
-import { reports, setups } from '../reports/tables.ts';
+import { REPAIR_ADVICE } from '../facts/bodies.ts';
 import { among } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
+import { derivation, series } from '../tables/derived.ts';
+import { reports, setups } from '../tables/reports.ts';
 import { FIGURE_SET_COLUMNS, figureSetOf } from './runs.ts';
 import { readLastPeriod, readPeriods, type SeriesRow } from './series.ts';
-import { derivation, series } from './tables.ts';
 
 export const DUPLICATE_ID = 'duplicate-id';
 

@@ -1,7 +1,7 @@
 import { InputError } from '@tare/schema';
 import { eq, isNotNull } from 'drizzle-orm';
 import { perStore, type Store } from '../store.ts';
-import { agents, probeRequests } from './tables.ts';
+import { agents, probeRequests } from '../tables/fleet.ts';
 
 export interface EnrolledAgent {
   name: string;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { InputError, messageOf, OperationError } from '@tare/schema';
-import { checkStore, type StoreCheck } from '../derived/check.ts';
 import { runSteps } from '../derived/rebuild.ts';
+import { checkStore, type StoreCheck } from '../maintenance/check.ts';
 import { showProgress } from '../open.ts';
 import { removeSessionsFromCopy } from '../sessions/sessions.ts';
 import { openCopy, type Store } from '../store.ts';

@@ -1,13 +1,13 @@
 import type { Heartbeat } from '@tare/schema';
+import { machineOf } from '../facts/identity.ts';
+import { type LatestHeartbeat, onlineForMs, readLatest } from '../facts/latest-heartbeat.ts';
 import { noteConditions } from '../problems/conditions.ts';
 import { noteListedCards } from '../problems/listed-cards.ts';
-import { machineOf } from '../reports/identity.ts';
+import { settleClaims } from '../reports/claims.ts';
 import type { Store } from '../store.ts';
-import { settleClaims } from './claims.ts';
-import { type LatestHeartbeat, onlineForMs, readLatest } from './latest-heartbeat.ts';
+import { type CardNow, type HeartbeatSender, heartbeats } from '../tables/fleet.ts';
 import { noteFinishedRequest } from './requests.ts';
 import { listsAll, noteSightings } from './sightings.ts';
-import { type CardNow, type HeartbeatSender, heartbeats } from './tables.ts';
 
 /** Heartbeats closer together than this are of one run. */
 const LEAST_GAP_MS = 3_600_000;

@@ -1,11 +1,11 @@
 import type { Heartbeat, ProbeRequest } from '@tare/schema';
 import { inArray } from 'drizzle-orm';
 import { type Labels, readLabels } from '../decisions/labels.ts';
-import { isGlobalId } from '../reports/identity.ts';
+import { isGlobalId } from '../facts/identity.ts';
+import { onlineForMs } from '../facts/latest-heartbeat.ts';
 import { perStore, type Store } from '../store.ts';
-import { onlineForMs } from './latest-heartbeat.ts';
+import { type CardNow, endedRequests, heartbeats, probeRequests } from '../tables/fleet.ts';
 import type { EndedRequest } from './requests.ts';
-import { type CardNow, endedRequests, heartbeats, probeRequests } from './tables.ts';
 
 const DAY_MS = 86_400_000;
 /** A scheduled host is late after three of its longest pauses, but not within 8 days. */

@@ -1,3 +1,4 @@
+export type { CardNow } from '../tables/fleet.ts';
 export { addAgent, type EnrolledAgent, listAgents, localAgentName, revokeAgent } from './agents.ts';
 export { type Backup, backUp } from './backup.ts';
 export { isStorageFault } from './faults.ts';
@@ -7,4 +8,3 @@ export { isDataDirLocked, lockDataDir } from './lock.ts';
 export { addReject, countRecentRejects, countRejects, listRejects, type Reject } from './rejects.ts';
 export { cancelRequest, listCancelledRequests, listRequests, requestProbe } from './requests.ts';
 export { listMissingCards } from './sightings.ts';
-export type { CardNow } from './tables.ts';

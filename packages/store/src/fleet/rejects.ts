@@ -1,6 +1,6 @@
 import { count, desc, eq, lte, sql } from 'drizzle-orm';
 import type { Store } from '../store.ts';
-import { rejects } from './tables.ts';
+import { rejects } from '../tables/fleet.ts';
 
 /** So that one noisy agent neither fills the disk nor pushes out the others' rejects. */
 const KEPT_PER_AGENT = 100;

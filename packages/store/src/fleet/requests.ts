@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { countOf } from '@tare/analysis';
 import { type Heartbeat, InputError, type ProbeRequest } from '@tare/schema';
 import { and, count, eq, gte } from 'drizzle-orm';
-import { series } from '../derived/tables.ts';
-import { reports } from '../reports/tables.ts';
 import { perStore, type Store } from '../store.ts';
+import { series } from '../tables/derived.ts';
+import { endedRequests, probeRequests } from '../tables/fleet.ts';
+import { reports } from '../tables/reports.ts';
 import { listAgents } from './agents.ts';
-import { endedRequests, probeRequests } from './tables.ts';
 
 export type EndedRequest = typeof endedRequests.$inferSelect;
 

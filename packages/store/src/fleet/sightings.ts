@@ -4,12 +4,12 @@ import type { Heartbeat } from '@tare/schema';
 import { and, eq, min, ne, sql } from 'drizzle-orm';
 import { deriveAgain } from '../derived/derive.ts';
 import { seriesOfId } from '../derived/series.ts';
-import { series } from '../derived/tables.ts';
-import { idDigestOf, isGlobalId } from '../reports/identity.ts';
-import { reports, setups } from '../reports/tables.ts';
+import { idDigestOf, isGlobalId } from '../facts/identity.ts';
+import { holdsNow } from '../facts/latest-heartbeat.ts';
 import { perStore, type Store } from '../store.ts';
-import { holdsNow } from './latest-heartbeat.ts';
-import { sightings } from './tables.ts';
+import { series } from '../tables/derived.ts';
+import { sightings } from '../tables/fleet.ts';
+import { reports, setups } from '../tables/reports.ts';
 
 type ListedCard = Heartbeat['cards'][number];
 

@@ -1,6 +1,6 @@
 import type { Heartbeat } from '@tare/schema';
 import { and, eq, isNotNull, lt, ne, or, type SQL, sql } from 'drizzle-orm';
-import { isGlobalId } from '../reports/identity.ts';
+import { isGlobalId } from '../facts/identity.ts';
 import { perStore, type Store } from '../store.ts';
 import { conditions, listedCards } from './tables.ts';
 

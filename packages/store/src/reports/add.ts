@@ -4,10 +4,10 @@ import { and, eq, sql } from 'drizzle-orm';
 import { derive } from '../derived/derive.ts';
 import { seriesIdOf, setupIdOf } from '../derived/filing.ts';
 import { columnsOf, DERIVED_COLUMNS, indexReport, type Sender, type StoredRun } from '../derived/runs.ts';
-import { noteClaims } from '../fleet/claims.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
-import { reportBodies, reports } from './tables.ts';
+import { reportBodies, reports } from '../tables/reports.ts';
+import { noteClaims } from './claims.ts';
 
 export type { Sender };
 

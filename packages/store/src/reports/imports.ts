@@ -1,12 +1,12 @@
 import { InputError, type Report } from '@tare/schema';
 import { and, count, countDistinct, desc, eq, inArray, max, ne, notExists, sql } from 'drizzle-orm';
 import { alias } from 'drizzle-orm/sqlite-core';
-import { series } from '../derived/tables.ts';
 import { placeholders } from '../statements.ts';
 import type { Store } from '../store.ts';
+import { series } from '../tables/derived.ts';
+import { importReports, imports, reports } from '../tables/reports.ts';
 import { addArrivals, type Sender, seqOf } from './add.ts';
 import { removeReports } from './remove.ts';
-import { importReports, imports, reports } from './tables.ts';
 
 export interface StoredImport {
   id: number;

@@ -1,14 +1,8 @@
 import { and, asc, desc, gte, lte, sql } from 'drizzle-orm';
-import type { TimeSpan } from '../derived/past.ts';
+import type { ReportSelection } from '../facts/selection.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
-import { reports } from './tables.ts';
-
-export interface ReportSelection extends TimeSpan {
-  setupIds: number[];
-  /** Null for every series. */
-  seriesIds: number[] | null;
-}
+import { reports } from '../tables/reports.ts';
 
 /** A report's place in the order of measurement. */
 export type Position = [measuredAtMs: number, seq: number];

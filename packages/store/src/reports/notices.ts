@@ -1,5 +1,5 @@
 import type { Store } from '../store.ts';
-import { driftNotices } from './tables.ts';
+import { driftNotices } from '../tables/reports.ts';
 
 export function readNoticedDrift({ db }: Store): Set<string> {
   return new Set(

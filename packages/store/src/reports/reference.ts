@@ -1,9 +1,9 @@
 import type { Report } from '@tare/schema';
 import { eq, inArray } from 'drizzle-orm';
 import type { Store } from '../store.ts';
+import { reports, setups } from '../tables/reports.ts';
 import { addReports } from './add.ts';
 import { removeReports } from './remove.ts';
-import { reports, setups } from './tables.ts';
 
 /** Leaves exactly these reference reports in the store, and writes nothing if they are there already. */
 export function replaceReferenceReports(store: Store, shipped: Report[]): void {

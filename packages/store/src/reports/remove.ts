@@ -2,10 +2,10 @@ import { eq, type SQL } from 'drizzle-orm';
 import { DayUpdates } from '../derived/days.ts';
 import { deriveAgain } from '../derived/derive.ts';
 import { removeUnusedSetups } from '../derived/filing.ts';
-import { series } from '../derived/tables.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
-import { importReports, reportBodies, reports } from './tables.ts';
+import { series } from '../tables/derived.ts';
+import { importReports, reportBodies, reports } from '../tables/reports.ts';
 
 /** Leaves the store as if these reports had never come. Returns how many there were. */
 export function removeReports(store: Store, which: SQL): number {

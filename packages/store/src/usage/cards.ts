@@ -1,7 +1,7 @@
 import type { TimeRange } from '@tare/analysis';
 import type { UsageCard, UsageRecord } from '@tare/schema';
 import { and, eq, max, sql } from 'drizzle-orm';
-import { deviceKeyOf } from '../reports/identity.ts';
+import { deviceKeyOf } from '../facts/identity.ts';
 import { perStore, type Store } from '../store.ts';
 import { type UsageSetup, usageCards } from './tables.ts';
 import { prepareUpsert } from './upsert.ts';

@@ -12,10 +12,10 @@ import {
   usageRecord,
   usageSpan,
 } from '../../../../test/support/usage.ts';
-import { checkStore } from '../derived/check.ts';
 import { runSteps } from '../derived/rebuild.ts';
-import { repairStore } from '../derived/repair.ts';
 import { backUp } from '../fleet/backup.ts';
+import { checkStore } from '../maintenance/check.ts';
+import { repairStore } from '../maintenance/repair.ts';
 import { openDatabase } from '../open.ts';
 import { openCopy, type Store } from '../store.ts';
 import { listStoredJobs, pruneUsage, readUsageParts } from './mod.ts';

@@ -4,7 +4,7 @@ import { bestCards, buildCatalog } from '@tare/catalog';
 import { type CardState, surveyHost } from '@tare/probes';
 import { InputError, OperationError, workloadFromFields } from '@tare/schema';
 import { askServer } from '../../server.ts';
-import { withStore } from '../with-store.ts';
+import { withStore } from '../../with-store.ts';
 
 const MAX_LISTED_CARDS = 8;
 

@@ -1,5 +1,5 @@
 import { isQuantised, type LanguageModel, type Task } from '@tare/schema';
-import type { FitWarning } from '../warnings.ts';
+import type { FitWarning } from '../terms.ts';
 import { MEASURED_TYPES } from './activations.ts';
 import { ALLOCATOR_SETTING } from './allocator.ts';
 import { isGguf } from './inference.ts';

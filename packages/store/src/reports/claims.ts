@@ -4,9 +4,9 @@ import { readSighting } from '../derived/cards.ts';
 import { deriveAgain } from '../derived/derive.ts';
 import type { StoredRun } from '../derived/runs.ts';
 import { seriesOfId } from '../derived/series.ts';
+import { holdsNow, readLatest } from '../facts/latest-heartbeat.ts';
 import { perStore, type Store } from '../store.ts';
-import { holdsNow, readLatest } from './latest-heartbeat.ts';
-import { claims } from './tables.ts';
+import { claims } from '../tables/fleet.ts';
 
 const openClaims = perStore(({ db }) => {
   const agent = sql.placeholder('agent');

@@ -1,6 +1,6 @@
 import { type Api, type DeviceKind, SOURCES } from '@tare/schema';
-import type { FigureSet } from '../record/figure-set.ts';
 import { mainResult } from '../report/mod.ts';
+import type { FigureSet } from './figure-set.ts';
 
 /** A report's own source, or `reference` for the results that ship with Tare. */
 export const STORED_SOURCES = [...SOURCES, 'reference'] as const;

@@ -1,6 +1,6 @@
 import { eq, getTableColumns, sql } from 'drizzle-orm';
 import { perStore, type Store } from '../store.ts';
-import { heartbeats } from './tables.ts';
+import { heartbeats } from '../tables/fleet.ts';
 
 const MISSED_HEARTBEATS = 3;
 /** Heartbeats are committed in batches, and a loaded host sends them late. */

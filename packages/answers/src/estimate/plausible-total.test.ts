@@ -2,7 +2,7 @@ import { buildCatalog, referenceReports } from '@tare/catalog';
 import { MiB } from '@tare/schema';
 import { expect, onTestFinished, test } from 'vitest';
 import { storeOf } from '../../../../test/support/store.ts';
-import { estimatorOf, importFiles, whyTotalIsImplausible } from './mod.ts';
+import { estimatorOf, importFiles, whyTotalIsImplausible } from '../mod.ts';
 
 const catalog = buildCatalog();
 const why = (name, totalMiB, reservedMiB = null, more = {}) =>

@@ -1,13 +1,13 @@
 import { brotliDecompressSync } from 'node:zlib';
 import { messageOf, parseReport } from '@tare/schema';
 import { eq, notInArray } from 'drizzle-orm';
+import type { Damage } from '../derived/check.ts';
+import { rebuild, type Steps } from '../derived/rebuild.ts';
 import { addReports } from '../reports/add.ts';
 import { importSender } from '../reports/imports.ts';
-import { damagedReports, reportBodies, reports } from '../reports/tables.ts';
 import type { Store } from '../store.ts';
+import { damagedReports, reportBodies, reports } from '../tables/reports.ts';
 import { repairUsage } from '../usage/check.ts';
-import type { Damage } from './check.ts';
-import { rebuild, type Steps } from './rebuild.ts';
 
 /** Who sent such a report went with its row, so it comes back as if from a file. */
 function relistBodies(store: Store): void {

@@ -2,9 +2,9 @@ import { brotliDecompressSync } from 'node:zlib';
 import type { StoredSource } from '@tare/analysis';
 import { messageOf, OperationError, parseReportQuickly, type Report } from '@tare/schema';
 import { eq, sql } from 'drizzle-orm';
-import { series } from '../derived/tables.ts';
 import { perStore, type Store } from '../store.ts';
-import { type Origin, reportBodies, reports } from './tables.ts';
+import { series } from '../tables/derived.ts';
+import { type Origin, reportBodies, reports } from '../tables/reports.ts';
 
 export interface StoredReport {
   /** The report's number in the store, in the order of arrival. */

@@ -1,7 +1,7 @@
 import { cardMemoryFromReport, holds, judge, type Reading } from '@tare/analysis';
 import type { Report } from '@tare/schema';
 import { listWorkloads, readReport, type Store } from '@tare/store';
-import { reportOfReading } from '../query/reading-report.ts';
+import { reportOfReading } from './reading-report.ts';
 
 /** The names of the saved workloads that a card held at one time, and is too small for at a later one. A number names a report. */
 export function workloadsStoppedBy(store: Store, earlier: Reading | number, later: Reading | number): string[] {

@@ -11,12 +11,12 @@ import { TARE_VERSION } from '@tare/schema';
 import { countRejects, type HostSummary, listHostStatuses, type SeriesState, type Store } from '@tare/store';
 import * as z from 'zod';
 import { commonSubject, findProblems, type RankedProblem } from '../problems/problems.ts';
-import { usageGauges } from '../usage/gauges.ts';
-import type { Reader } from './declaration.ts';
-import { regressionsIn } from './drift.ts';
-import { DRIFT_KINDS } from './drift-events.ts';
-import { FILTER, type Filter, hostMatcher, OWN_SOURCES, type Scope, scopeOf, TODAY } from './filter.ts';
-import { choicesParameter } from './parameters.ts';
+import type { Reader } from '../query/declaration.ts';
+import { regressionsIn } from '../query/drift.ts';
+import { DRIFT_KINDS } from '../query/drift-events.ts';
+import { FILTER, type Filter, hostMatcher, OWN_SOURCES, type Scope, scopeOf, TODAY } from '../query/filter.ts';
+import { choicesParameter } from '../query/parameters.ts';
+import { usageGauges } from './usage-gauges.ts';
 
 export const metricsQuerySchema = z.strictObject({
   ...FILTER,

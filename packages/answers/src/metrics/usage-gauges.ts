@@ -1,8 +1,8 @@
 import type { Store } from '@tare/store';
 import type { Reader } from '../query/declaration.ts';
-import { USUAL_DAYS, type UsageFilter, usageScopeOf } from './scope.ts';
-import { groupUsage, readUsage } from './usage.ts';
-import type { UsageItem } from './usage-item.ts';
+import { USUAL_DAYS, type UsageFilter, usageScopeOf } from '../usage/scope.ts';
+import { groupUsage, readUsage } from '../usage/usage.ts';
+import type { UsageItem } from '../usage/usage-item.ts';
 
 type Labels = Record<string, string | null>;
 

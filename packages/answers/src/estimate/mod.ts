@@ -1,0 +1,2 @@
+export { type Estimator, estimatorOf } from './estimator.ts';
+export { whyTotalIsImplausible } from './plausible-total.ts';

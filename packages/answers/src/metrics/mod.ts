@@ -1,0 +1,2 @@
+export * from './prometheus.ts';
+export * from './usage-gauges.ts';
