@@ -19,7 +19,7 @@ import {
 } from '@tare/schema';
 import { Sender } from './sender.ts';
 import { Spool } from './spool.ts';
-import { USAGE } from './spool-kind.ts';
+import { USAGE_RECORDS } from './spool-kind.ts';
 
 /** Enough for the site to say who is on a card, and small enough for a host with hundreds of processes. */
 const MAX_HEARTBEAT_HOLDERS = 16;
@@ -64,7 +64,7 @@ export class Outbox {
     this.dir = join(options.dataDir, 'agents', options.name);
     this.spool = new Spool(this.dir, options.log);
     this.sender = new Sender(this.spool, options.link, options.log);
-    this.usageSpool = new Spool(join(this.dir, 'usage'), options.log, USAGE);
+    this.usageSpool = new Spool(join(this.dir, 'usage'), options.log, USAGE_RECORDS);
     this.usageSender = new Sender(this.usageSpool, options.link, options.log);
     this.usageProblem = new Problem(options.log, 'usage is being kept again');
   }

@@ -6,7 +6,7 @@ import { recordingLog } from '../../../test/support/log.ts';
 import { scratchDir } from '../../../test/support/tare.ts';
 import { Sender } from './sender.ts';
 import { Spool } from './spool.ts';
-import { USAGE } from './spool-kind.ts';
+import { USAGE_RECORDS } from './spool-kind.ts';
 
 const report = parseReport({
   schemaVersion: 1,
@@ -160,7 +160,7 @@ describe('usage beside reports', () => {
       onNotice: (one) => listeners.push(one),
       outage: () => null,
     };
-    const [reports, usage] = [new Spool(scratchDir(), log), new Spool(scratchDir(), log, USAGE)];
+    const [reports, usage] = [new Spool(scratchDir(), log), new Spool(scratchDir(), log, USAGE_RECORDS)];
     reports.add(report);
     for (let count = 0; count < records; count++) usage.add({ schemaVersion: 2, measuredAt: report.measuredAt });
     const senders = [reports, usage].map((spool) => new Sender(spool, link, log));

@@ -14,7 +14,7 @@ export interface SpoolKind {
 export const REPORTS: SpoolKind = { noun: 'report', maxInFlight: 100, leavesFreeBytes: 0, repeatsOnlyOldest: false };
 
 /** Usage gives way to reports, on the disk and in the broker. */
-export const USAGE: SpoolKind = {
+export const USAGE_RECORDS: SpoolKind = {
   noun: 'usage record',
   maxInFlight: MAX_USAGE_IN_FLIGHT,
   leavesFreeBytes: 4 * MiB,

@@ -5,7 +5,7 @@ import { loadCufft } from './cuda/cufft.ts';
 import type { Device, DeviceTraits, Driver, ListedDevice } from './device.ts';
 import type { Loads } from './machine.ts';
 import { amdgpuMonitor } from './monitors/amdgpu.ts';
-import type { CardReading, Monitor, MonitoredCard, MonitoredCards, Usage } from './monitors/monitor.ts';
+import type { CardReading, CardUsage, Monitor, MonitoredCard, MonitoredCards } from './monitors/monitor.ts';
 import { nvmlCards } from './monitors/nvml.ts';
 import { factsOf, type ProcessFacts } from './monitors/processes.ts';
 import { loadLibrary } from './native.ts';
@@ -41,7 +41,7 @@ const functions = {
     // Every slice of a lost card tells of the same loss.
     return [...new Map(faults.map((fault) => [fault.message, fault])).values()];
   },
-  readUsage: (deviceId: string): Usage => cardOf(deviceId)?.usage() ?? { usedBytes: null, holders: null },
+  readUsage: (deviceId: string): CardUsage => cardOf(deviceId)?.usage() ?? { usedBytes: null, holders: null },
   readLoads: (): Loads => ({
     loads: allCards().map((card) => card.load()),
     // After the loads, so that the last event of a job is taken before its card shows as idle.

@@ -1,6 +1,6 @@
 import type { Api, Conditions, DriverFault } from '@tare/schema';
 import type { Driver } from './device.ts';
-import type { CardReading, Load, Usage, XidEvent } from './monitors/monitor.ts';
+import type { CardReading, CardUsage, Load, XidEvent } from './monitors/monitor.ts';
 import type { ProcessFacts } from './monitors/processes.ts';
 
 export interface Loads {
@@ -24,7 +24,7 @@ export interface Machine {
   readCards(): Promise<CardReading[]>;
   /** What keeps a monitor from a card, or from all of its vendor's. */
   readFaults?(): Promise<DriverFault[]>;
-  readUsage(deviceId: string): Promise<Usage>;
+  readUsage(deviceId: string): Promise<CardUsage>;
   /** What every card is doing, in one call. */
   readLoads?(): Promise<Loads>;
   /** Null for a process that cannot be seen from here. `holderPids` are all that are on some card. */

@@ -10,7 +10,7 @@ export { machineId } from './machine-id.ts';
 export * from './matrix.ts';
 export { driverUseCounts } from './monitors/driver-users.ts';
 export { readText } from './monitors/files.ts';
-export type { CardReading, Load, Usage, XidEvent } from './monitors/monitor.ts';
+export type { CardReading, CardUsage, Load, XidEvent } from './monitors/monitor.ts';
 export type { ProcessFacts } from './monitors/processes.ts';
 export * from './simulated/card.ts';
 export * from './simulated/machine.ts';

@@ -64,12 +64,12 @@ export interface ProbeOptions extends SurveyOptions {
   timeoutSeconds?: number;
   /** Ends the children, which frees their memory, and rejects with the signal's reason. */
   signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
+  onProgress?: (progress: ProbeProgress) => void;
   /** Called as each report is finished. */
   onReport?: (report: Report) => void;
 }
 
-export interface Progress {
+export interface ProbeProgress {
   deviceName: string;
   api: Api;
   probe: string;

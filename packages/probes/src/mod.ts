@@ -2,6 +2,7 @@ export type { SimulatedCardInput } from '@tare/gpu';
 export * from './ballast.ts';
 export type { Bench } from './bench/bench.ts';
 export type * from './contract.ts';
+export type * from './deprecated.ts';
 export * from './diagnose.ts';
 export * from './idle-card.ts';
 export { PROBES } from './list.ts';

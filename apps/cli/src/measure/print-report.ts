@@ -1,4 +1,4 @@
-import { isLowerBound, waterfall } from '@tare/analysis';
+import { describeTimings, isLowerBound, waterfall } from '@tare/analysis';
 import { buildCatalog, identifyCard } from '@tare/catalog';
 import {
   API_LABELS,
@@ -8,8 +8,6 @@ import {
   formatShare,
   type MetricName,
   type Report,
-  SPEED_METRIC_NAMES,
-  SPEED_METRICS,
 } from '@tare/schema';
 import { printLine, printTable } from '../output.ts';
 
@@ -89,13 +87,9 @@ function costRows({ granularity, fragmentation, extraContextBytes, localMemory, 
 
 function speedRows(report: Report): string[][] {
   const { speed } = report;
-  const timings = SPEED_METRIC_NAMES.flatMap((name) => {
-    const [timing, { label, format }] = [speed[name], SPEED_METRICS[name]];
-    const pins = timing?.pinShare ? `, ${formatShare(timing.pinShare)} of the pin rate` : '';
-    const clock = timing?.timerScale ? ", by the host's clock: the device's timer is wrong" : '';
-    return timing
-      ? [[labelOf(report, name, label), format(timing.median), `spread ${formatShare(timing.spread)}${pins}${clock}`]]
-      : [];
+  const timings = describeTimings(report).map(({ label, median, spread, pinShare, remarks }) => {
+    const notes = [spread && `spread ${spread}`, pinShare && `${pinShare} of the pin rate`, ...remarks];
+    return [label, median, notes.filter(Boolean).join(', ')];
   });
   const [near, far] = [speed.memoryLatency?.[0], speed.memoryLatency?.at(-1)];
   if (!near || !far) return timings;

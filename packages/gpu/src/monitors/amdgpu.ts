@@ -5,7 +5,7 @@ import { localDeviceId, unknownDevice } from '../identity.ts';
 import { driverlessCards, healthOf, lossOf, sensorsOf, throttleReasonsOf } from './amdgpu-health.ts';
 import { entries, readNumber, readText, realPath, sysfsRoot } from './files.ts';
 import { type KfdNode, kfdHolders, kfdNodes } from './kfd.ts';
-import type { CardReading, Load, MonitoredCard, MonitoredCards, Usage } from './monitor.ts';
+import type { CardReading, CardUsage, Load, MonitoredCard, MonitoredCards } from './monitor.ts';
 
 const scaled = (value: number | null, factor: number): number | null => (value === null ? null : value * factor);
 
@@ -16,7 +16,10 @@ function pcieGeneration(gigatransfersPerSecond: number | null): number | null {
 }
 
 // GTT is host RAM, so it is never added. The kernel lists only ROCm's processes, which is too few to guard a probe by.
-const usageOf = (card: string): Usage => ({ usedBytes: readNumber(card, 'device/mem_info_vram_used'), holders: null });
+const usageOf = (card: string): CardUsage => ({
+  usedBytes: readNumber(card, 'device/mem_info_vram_used'),
+  holders: null,
+});
 const pciAddressOf = (card: string): string => basename(realPath(card, 'device') ?? card);
 const utilizationShareOf = (card: string): number | null => scaled(readNumber(card, 'device/gpu_busy_percent'), 0.01);
 
@@ -115,7 +118,7 @@ function devicesOf(card: string, sysfs: string, allNodes: KfdNode[] | null): Mon
   const rocmOf = (node?: KfdNode): CardReading['rocm'] =>
     allNodes ? { index: node?.index ?? null, uuid: node?.uuid ?? null } : undefined;
   const [cardId, address] = [idOf(card), pciAddressOf(card)];
-  const orLost = <Reading extends Usage>(reading: Reading): Reading => {
+  const orLost = <Reading extends CardUsage>(reading: Reading): Reading => {
     const fault = lossOf(card, cardId, address);
     return fault ? { ...reading, fault } : reading;
   };

@@ -1,6 +1,6 @@
 import type { Conditions, DeviceInfo, DriverFault, HealthCounters, Holder } from '@tare/schema';
 
-export interface Usage {
+export interface CardUsage {
   usedBytes: number | null;
   /** Null where the monitor has no such list. In a container it can be empty, or hold the host's process ids. */
   holders: Holder[] | null;
@@ -9,7 +9,7 @@ export interface Usage {
 }
 
 /** What a card is doing just now. */
-export interface Load extends Usage {
+export interface Load extends CardUsage {
   deviceId: string;
   utilizationShare: number | null;
   /** Null on a slice, which has no power of its own. */
@@ -24,7 +24,7 @@ export interface XidEvent {
   xid: number;
 }
 
-export interface CardReading extends Usage {
+export interface CardReading extends CardUsage {
   device: DeviceInfo;
   totalBytes: number | null;
   reservedBytes: number | null;
@@ -42,7 +42,7 @@ export interface MonitoredCard {
   id: string;
   read(): CardReading;
   /** The part of a reading that is cheap enough to poll. */
-  usage(): Usage;
+  usage(): CardUsage;
   load(): Load;
   conditions(): Conditions;
 }

@@ -1,7 +1,7 @@
 import type { HealthCounters } from '@tare/schema';
 import type { XidEvent } from './monitor.ts';
 import { type Nvml, STATUS } from './nvml-bindings.ts';
-import type { Unit } from './nvml-units.ts';
+import type { NvmlUnit } from './nvml-units.ts';
 
 const ERROR_TYPE = { corrected: 0, uncorrected: 1 } as const;
 const COUNTER_TYPE = { volatile: 0, aggregate: 1 } as const;
@@ -42,7 +42,7 @@ function retiredPagesOf(nvml: Nvml, card: bigint): HealthCounters | null {
   };
 }
 
-export function healthOf(nvml: Nvml, { card }: Unit): HealthCounters {
+export function healthOf(nvml: Nvml, { card }: NvmlUnit): HealthCounters {
   const errors = (type: number, counter: number): number | null =>
     nvml.number('nvmlDeviceGetTotalEccErrors', card, type, counter);
   return {
@@ -56,7 +56,7 @@ export function healthOf(nvml: Nvml, { card }: Unit): HealthCounters {
 }
 
 /** Registers for the cards' Xid events, which the driver then queues. Gives the function that empties the queue. */
-export function listenForXids(nvml: Nvml, units: Unit[]): () => XidEvent[] {
+export function listenForXids(nvml: Nvml, units: NvmlUnit[]): () => XidEvent[] {
   const set = nvml.word('nvmlEventSetCreate').value;
   if (set === null) return () => [];
   const cardIds = new Map(units.map(({ card, cardId }) => [card, cardId]));

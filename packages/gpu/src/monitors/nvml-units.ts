@@ -4,7 +4,7 @@ import type { Nvml } from './nvml-bindings.ts';
 import { cardFault, cardsOfModule, driverFault, isCardFailure } from './nvml-faults.ts';
 
 /** A whole card, or a MIG slice, whose clocks, link and firmware are its card's. The names outlive a lost card. */
-export interface Unit {
+export interface NvmlUnit {
   id: string;
   name: string | null;
   handle: bigint;
@@ -18,7 +18,7 @@ export interface Unit {
 
 const indices = (count: number | bigint | null): number[] => [...Array(Number(count)).keys()];
 
-function slicesOf(nvml: Nvml, whole: Unit): Unit[] {
+function slicesOf(nvml: Nvml, whole: NvmlUnit): NvmlUnit[] {
   if (!nvml.isEnabled('nvmlDeviceGetMigMode', whole.card)) return [];
   return indices(nvml.number('nvmlDeviceGetMaxMigDeviceCount', whole.card)).flatMap((slice) => {
     const handle = nvml.word('nvmlDeviceGetMigDeviceHandleByIndex', whole.card, slice).value;
@@ -28,13 +28,13 @@ function slicesOf(nvml: Nvml, whole: Unit): Unit[] {
 }
 
 /** The card's units, or the status with which it failed. */
-function unitsAt(nvml: Nvml, index: number): Unit[] | number {
+function unitsAt(nvml: Nvml, index: number): NvmlUnit[] | number {
   const { status, value: card } = nvml.word('nvmlDeviceGetHandleByIndex_v2', index);
   if (card === null) return status;
   const uuid = nvml.text('nvmlDeviceGetUUID', card);
   if (!uuid.value) return isCardFailure(uuid.status) ? uuid.status : [];
   const pci = nvml.struct('pci', 'nvmlDeviceGetPciInfo_v3', card).value;
-  const whole: Unit = {
+  const whole: NvmlUnit = {
     id: uuid.value,
     name: nvml.text('nvmlDeviceGetName', card).value,
     handle: card,
@@ -48,7 +48,7 @@ function unitsAt(nvml: Nvml, index: number): Unit[] | number {
   return slices.length > 0 ? slices : [whole];
 }
 
-export function findUnits(nvml: Nvml): { units: Unit[]; faults: DriverFault[] } {
+export function findUnits(nvml: Nvml): { units: NvmlUnit[]; faults: DriverFault[] } {
   const count = nvml.word('nvmlDeviceGetCount_v2');
   if (count.value === null) return { units: [], faults: [driverFault(count.status)] };
   const found = indices(count.value).map((index) => unitsAt(nvml, index));

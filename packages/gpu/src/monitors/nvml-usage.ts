@@ -1,9 +1,9 @@
 import { type Holder, MiB } from '@tare/schema';
 import { describeProcess } from './files.ts';
-import type { Usage } from './monitor.ts';
+import type { CardUsage } from './monitor.ts';
 import { type Answer, type Nvml, STATUS } from './nvml-bindings.ts';
 import { cardFault, isCardFailure } from './nvml-faults.ts';
-import type { Unit } from './nvml-units.ts';
+import type { NvmlUnit } from './nvml-units.ts';
 
 const NOT_AVAILABLE = 2n ** 64n - 1n;
 /** GTK 4 programs draw through Vulkan, which puts them in the compute list too. A CUDA context takes more than this. */
@@ -19,7 +19,7 @@ interface CardMemory {
   usedBytes: number;
 }
 
-export function memoryOf(nvml: Nvml, { handle }: Unit): Answer<CardMemory> {
+export function memoryOf(nvml: Nvml, { handle }: NvmlUnit): Answer<CardMemory> {
   const v2 = nvml.struct('memoryV2', 'nvmlDeviceGetMemoryInfo_v2', handle).value;
   const { status, value } = v2
     ? { status: STATUS.success, value: v2 }
@@ -28,7 +28,7 @@ export function memoryOf(nvml: Nvml, { handle }: Unit): Answer<CardMemory> {
   return { status, value: value && { totalBytes: Number(value.total), reservedBytes, usedBytes: Number(value.used) } };
 }
 
-function processesOf(nvml: Nvml, { handle }: Unit, kind: 'compute' | 'graphics'): Holder[] | null {
+function processesOf(nvml: Nvml, { handle }: NvmlUnit, kind: 'compute' | 'graphics'): Holder[] | null {
   const name = kind === 'compute' ? 'nvmlDeviceGetComputeRunningProcesses' : 'nvmlDeviceGetGraphicsRunningProcesses';
   const v2 = nvml.list('processV2', `${name}_v2`, handle);
   const { value } = v2.status === STATUS.functionNotFound ? nvml.list('process', name, handle) : v2;
@@ -48,7 +48,7 @@ function isDesktopProgram({ name, bytes }: Holder): boolean {
 }
 
 /** Each process once, as `graphics` if it only serves a desktop. */
-function holdersOf(nvml: Nvml, unit: Unit): Holder[] | null {
+function holdersOf(nvml: Nvml, unit: NvmlUnit): Holder[] | null {
   const compute = processesOf(nvml, unit, 'compute');
   if (!compute) return null;
   const graphics = processesOf(nvml, unit, 'graphics') ?? [];
@@ -65,7 +65,7 @@ function holdersOf(nvml: Nvml, unit: Unit): Holder[] | null {
   ];
 }
 
-export function usageOf(nvml: Nvml, unit: Unit): Usage {
+export function usageOf(nvml: Nvml, unit: NvmlUnit): CardUsage {
   const holders = holdersOf(nvml, unit);
   const { status, value } = memoryOf(nvml, unit);
   const usage = { usedBytes: value?.usedBytes ?? null, holders };

@@ -5,7 +5,7 @@ import type { CardReading, Load, MonitoredCards, XidEvent } from './monitor.ts';
 import { CLOCK, Nvml, type NvmlFunction, STATUS, VIRTUALIZATION_VGPU } from './nvml-bindings.ts';
 import { driverFault, isLeftOver } from './nvml-faults.ts';
 import { healthOf, listenForXids, throttleReasonsOf } from './nvml-health.ts';
-import { findUnits, type Unit } from './nvml-units.ts';
+import { findUnits, type NvmlUnit } from './nvml-units.ts';
 import { memoryOf, usageOf } from './nvml-usage.ts';
 
 /** An empty MIG slice shows memory for each seventh, or quarter, of its card: 64 MiB on an RTX PRO 6000, the most known. */
@@ -15,18 +15,18 @@ function idleAllowanceBytesOf(partition: DeviceInfo['partition']): number {
   return Math.max(128, 64 * parts + 16) * MiB;
 }
 
-function partitionOf(nvml: Nvml, { handle, card, cardId, name }: Unit): DeviceInfo['partition'] {
+function partitionOf(nvml: Nvml, { handle, card, cardId, name }: NvmlUnit): DeviceInfo['partition'] {
   if (handle !== card) return { kind: 'mig', profile: name?.match(/MIG (\S+)/)?.[1] ?? null, parentId: cardId };
   const isVirtual = nvml.number('nvmlDeviceGetVirtualizationMode', card) === VIRTUALIZATION_VGPU;
   return isVirtual ? { kind: 'vgpu', profile: name, parentId: null } : null;
 }
 
-function utilizationShareOf(nvml: Nvml, { handle }: Unit): number | null {
+function utilizationShareOf(nvml: Nvml, { handle }: NvmlUnit): number | null {
   const { value } = nvml.struct('utilization', 'nvmlDeviceGetUtilizationRates', handle);
   return value && value.gpu / 100;
 }
 
-function read(nvml: Nvml, unit: Unit): CardReading {
+function read(nvml: Nvml, unit: NvmlUnit): CardReading {
   const { id, handle, card, name, pciAddress, pciId } = unit;
   const { totalBytes = null, reservedBytes = null } = memoryOf(nvml, unit).value ?? {};
   const partition = partitionOf(nvml, unit);
@@ -60,7 +60,7 @@ function read(nvml: Nvml, unit: Unit): CardReading {
   };
 }
 
-function loadOf(nvml: Nvml, unit: Unit): Load {
+function loadOf(nvml: Nvml, unit: NvmlUnit): Load {
   const milliwatts = unit.handle === unit.card ? nvml.number('nvmlDeviceGetPowerUsage', unit.card) : null;
   return {
     deviceId: unit.id,
@@ -71,7 +71,7 @@ function loadOf(nvml: Nvml, unit: Unit): Load {
   };
 }
 
-function conditionsOf(nvml: Nvml, { card }: Unit): Conditions {
+function conditionsOf(nvml: Nvml, { card }: NvmlUnit): Conditions {
   const hertz = (clock: number, name: NvmlFunction = 'nvmlDeviceGetClockInfo'): number | null => {
     const megahertz = nvml.number(name, card, clock);
     return megahertz === null ? null : megahertz * 1e6;

@@ -4,7 +4,7 @@ import { type Child, startChild } from '../child-process.ts';
 import type { Device, ListedDevice } from '../device.ts';
 import { localDeviceId, unknownDevice } from '../identity.ts';
 import type { Machine, Session } from '../machine.ts';
-import type { CardReading, Load, Usage } from '../monitors/monitor.ts';
+import type { CardReading, CardUsage, Load } from '../monitors/monitor.ts';
 import type { SimulatedCard } from './card.ts';
 import { SimulatedDevice } from './device.ts';
 import { CardMemory } from './memory.ts';
@@ -31,7 +31,7 @@ function listingOf(card: SimulatedCard): ListedDevice {
   };
 }
 
-function readingOf(card: SimulatedCard, usage: Usage): CardReading {
+function readingOf(card: SimulatedCard, usage: CardUsage): CardReading {
   const { name, vendor, driver, kind, ecc } = listingOf(card);
   return {
     device: {
@@ -51,7 +51,7 @@ function readingOf(card: SimulatedCard, usage: Usage): CardReading {
   };
 }
 
-function loadOf(card: SimulatedCard, usage: Usage): Load {
+function loadOf(card: SimulatedCard, usage: CardUsage): Load {
   const { device, utilizationShare } = readingOf(card, usage);
   const throttleReasons = card.health?.throttleReasons ?? null;
   return { deviceId: device.id, utilizationShare, powerWatts: card.powerWatts ?? null, throttleReasons, ...usage };
@@ -66,7 +66,7 @@ export function simulatedMachine(card: SimulatedCard): Machine {
     ? [{ pid: FIRST_PID, name, user: null, kind, bytes: card.otherProcessBytes }]
     : [];
   const sessions: Session[] = [];
-  const usage = (): Usage => ({
+  const usage = (): CardUsage => ({
     usedBytes: card.totalBytes === null ? null : card.otherProcessBytes + memory.usedBytes,
     holders: others,
   });

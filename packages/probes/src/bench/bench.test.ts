@@ -5,7 +5,7 @@ import { findLargest } from './largest.ts';
 import { limitsOf } from './limits.ts';
 import { sumOf } from './memory.ts';
 import { segmentsOf, slowBytesOf } from './speed-map.ts';
-import { summarize } from './timing.ts';
+import { summarizeTimes } from './timing.ts';
 
 const bytes = fc.integer({ min: 0, max: 200_000 }).map((count) => count * MiB);
 
@@ -59,7 +59,13 @@ test('chunks within a factor of two of each other are never slow, and the curve 
 });
 
 test('a timing holds the median, best, mean and spread of its samples', () => {
-  expect(summarize([1, 2, 4, 5, 10], 20)).toMatchObject({ median: 5, best: 20, mean: 4.5455, spread: 1.2, samples: 5 });
-  expect(summarize([3, 1, 2])).toMatchObject({ median: 2, best: 1, mean: 2 });
-  expect(() => summarize([1, 0], 20)).toThrow('timer');
+  expect(summarizeTimes([1, 2, 4, 5, 10], 20)).toMatchObject({
+    median: 5,
+    best: 20,
+    mean: 4.5455,
+    spread: 1.2,
+    samples: 5,
+  });
+  expect(summarizeTimes([3, 1, 2])).toMatchObject({ median: 2, best: 1, mean: 2 });
+  expect(() => summarizeTimes([1, 0], 20)).toThrow('timer');
 });

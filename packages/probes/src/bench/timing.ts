@@ -15,7 +15,7 @@ export function quantile(values: number[], share: number): number {
 }
 
 /** The timing of samples that each did `work`, as a rate. With no work given, it is of the seconds themselves. */
-export function summarize(seconds: number[], work?: number): Timing {
+export function summarizeTimes(seconds: number[], work?: number): Timing {
   if (!seconds.every((each) => each > 0)) throw new Error("the device's timer did not advance");
   const figureOf = (each: number): number => (work === undefined ? each : work / each);
   const figures = seconds.map(figureOf);
@@ -30,10 +30,10 @@ export function summarize(seconds: number[], work?: number): Timing {
   };
 }
 
-/** As `summarize`, for times from the device's timer, which are corrected if the host's clock has shown it wrong. */
+/** As `summarizeTimes`, for times from the device's timer, which are corrected if the host's clock has shown it wrong. */
 export function summarizeKernels({ memory }: Bench, seconds: number[], work: number): Timing {
   const { scale } = memory.timer;
-  const timing = summarize(
+  const timing = summarizeTimes(
     seconds.map((each) => each * scale),
     work,
   );
@@ -41,11 +41,11 @@ export function summarizeKernels({ memory }: Bench, seconds: number[], work: num
 }
 
 /** The launch to time. It may differ from one sample to the next, so that no cache holds its data. */
-export type Trial = (sample: number) => PlainLaunch;
+export type LaunchOfSample = (sample: number) => PlainLaunch;
 
 export async function secondsOf(
   { device, memory }: Bench,
-  trial: Trial,
+  trial: LaunchOfSample,
   count: number,
   shape?: LaunchShape,
 ): Promise<number[]> {

@@ -2,7 +2,7 @@ import { ChildEndedError, type LaunchShape, VECTOR_BYTES } from '@tare/gpu';
 import type { Conditions } from '@tare/schema';
 import type { Bench } from './bench.ts';
 import { sumOf } from './memory.ts';
-import { secondsOf, type Trial } from './timing.ts';
+import { type LaunchOfSample, secondsOf } from './timing.ts';
 
 const LAUNCHES_PER_SHAPE = 2;
 const SAMPLES = { most: 21, least: 5, seconds: 0.25 };
@@ -17,7 +17,7 @@ export interface Tuning {
 /** Compiles each shape, so that no pause falls into the search, and gives those that the card can launch. */
 async function launchableShapes(
   { device, memory, report }: Bench,
-  trial: Trial,
+  trial: LaunchOfSample,
   candidates: LaunchShape[],
 ): Promise<LaunchShape[]> {
   // A CPU takes far longer to compile a shape than the shape could win.
@@ -44,7 +44,7 @@ function isAtFullClock(conditions: Conditions | null): boolean {
 }
 
 /** Loads the card until its clock is at its top or has stopped rising. Under Vulkan it halves within a short pause. */
-async function warmUp(bench: Bench, trial: Trial): Promise<void> {
+async function warmUp(bench: Bench, trial: LaunchOfSample): Promise<void> {
   const [firstTimes, atStart] = await Promise.all([secondsOf(bench, trial, 1), bench.readConditions()]);
   if (isAtFullClock(atStart)) return;
   const batch = Math.min(100, Math.floor(WARM_UP.batchSeconds / sumOf(firstTimes)));
@@ -62,7 +62,7 @@ async function warmUp(bench: Bench, trial: Trial): Promise<void> {
 }
 
 /** Warms the card up, and finds the fastest launch shape by trying each on the card itself. */
-export async function tune(bench: Bench, trial: Trial, candidates: LaunchShape[]): Promise<Tuning> {
+export async function tune(bench: Bench, trial: LaunchOfSample, candidates: LaunchShape[]): Promise<Tuning> {
   const shapes = await launchableShapes(bench, trial, candidates);
   await warmUp(bench, trial);
   const launches = shapes.flatMap((shape) => Array<LaunchShape>(LAUNCHES_PER_SHAPE).fill(shape));

@@ -1,7 +1,7 @@
 import { bitPattern, fmasPerThread, type Precision, type Region, VECTOR_BYTES } from '@tare/gpu';
 import { KiB, MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
-import { secondsOf, summarizeKernels, type Trial } from '../bench/timing.ts';
+import { type LaunchOfSample, secondsOf, summarizeKernels } from '../bench/timing.ts';
 import { tune } from '../bench/tuning.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 
@@ -15,7 +15,7 @@ const SHAPES = [128, 256].map((groupSize) => ({ groupSize, unroll: 1 }));
 async function measure(bench: Bench, precision: Precision, output: Region): Promise<Timing> {
   const region = { ...output, bytes: OUTPUT_BYTES.least };
   const trialWith =
-    (seed: number): Trial =>
+    (seed: number): LaunchOfSample =>
     () => ({ kernel: precision, regions: [region], pattern: bitPattern(seed), steps: ROUNDS });
   const rehearsal = trialWith(bench.memory.newSeed());
   const isShort = async (): Promise<boolean> =>

@@ -2,7 +2,7 @@ import { floatPattern, type Region } from '@tare/gpu';
 import { GiB, MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { launchOn, type Written } from '../bench/memory.ts';
-import { secondsOf, summarizeKernels, type Trial } from '../bench/timing.ts';
+import { type LaunchOfSample, secondsOf, summarizeKernels } from '../bench/timing.ts';
 import { tune } from '../bench/tuning.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 
@@ -15,7 +15,7 @@ const SHAPES = [1, 4].flatMap((unroll) => [256, 512, 1024].map((groupSize) => ({
 
 interface Test {
   name: string;
-  trial: Trial;
+  trial: LaunchOfSample;
   /** Bytes read plus bytes written, as BabelStream counts them. */
   bytes: number;
   /** What the kernel must leave behind, or find. */
@@ -65,11 +65,11 @@ export const bandwidth: Probe = {
     // With b = 2c, the triad b + 2c is exactly 4c however it is rounded, so every element of it can be checked.
     const sources = [holding(b, 1), holding(c, 0)];
     const inTurn =
-      (kernel: 'fill' | 'verify'): Trial =>
+      (kernel: 'fill' | 'verify'): LaunchOfSample =>
       (sample) =>
         launchOn(kernel, sources[sample % 2] as Written);
     const onto =
-      (kernel: 'copy' | 'triad', ...from: Region[]): Trial =>
+      (kernel: 'copy' | 'triad', ...from: Region[]): LaunchOfSample =>
       () => ({ kernel, regions: [a, ...from], pattern: floatPattern(0, 0) });
 
     const tests: [keyof Speed, Test][] = [

@@ -1,4 +1,4 @@
-import { summarize } from '../bench/timing.ts';
+import { summarizeTimes } from '../bench/timing.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 
 const WARM_UPS = 20;
@@ -11,6 +11,6 @@ export const launchLatency: Probe = {
   runsAlone: 'always',
   async run({ device }): Promise<ProbeFigures> {
     const seconds = await device.ping(WARM_UPS + SAMPLES);
-    return { speed: { launchLatencySeconds: summarize(seconds.slice(WARM_UPS)) } };
+    return { speed: { launchLatencySeconds: summarizeTimes(seconds.slice(WARM_UPS)) } };
   },
 };

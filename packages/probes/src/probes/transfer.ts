@@ -2,7 +2,7 @@ import { bitPattern, type Region, type Transfer } from '@tare/gpu';
 import { MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { launchOn, sumOf } from '../bench/memory.ts';
-import { summarize } from '../bench/timing.ts';
+import { summarizeTimes } from '../bench/timing.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 
 const TRANSFER_BYTES = 64 * MiB;
@@ -14,7 +14,7 @@ async function measure({ device }: Bench, transfer: Transfer): Promise<Timing> {
   const seconds: number[] = [];
   while (seconds.length < (sumOf(seconds) < SAMPLES.seconds ? SAMPLES.most : SAMPLES.least))
     seconds.push(await device.transfer(transfer));
-  return summarize(seconds, transfer.region.bytes);
+  return summarizeTimes(seconds, transfer.region.bytes);
 }
 
 export const transfer: Probe = {

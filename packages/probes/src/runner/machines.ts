@@ -1,7 +1,7 @@
-import { type Loads, localMachine, type Machine, readSimulatedCard, simulatedMachine, type Usage } from '@tare/gpu';
+import { type CardUsage, type Loads, localMachine, type Machine, readSimulatedCard, simulatedMachine } from '@tare/gpu';
 import type { SurveyOptions } from '../contract.ts';
 
-function withNoUsers<Reading extends Usage>(reading: Reading): Reading {
+function withNoUsers<Reading extends CardUsage>(reading: Reading): Reading {
   return { ...reading, holders: reading.holders?.map((holder) => ({ ...holder, user: null })) ?? null };
 }
 

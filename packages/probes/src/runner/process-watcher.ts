@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeHolder } from '@tare/analysis';
-import type { Usage } from '@tare/gpu';
+import type { CardUsage } from '@tare/gpu';
 import type { Holder } from '@tare/schema';
 
 const POLL_MS = 20;
@@ -28,8 +28,8 @@ export class ProcessWatcher {
   seesProcesses = false;
 
   constructor(
-    private readonly read: () => Promise<Usage>,
-    private readonly baseline: Usage,
+    private readonly read: () => Promise<CardUsage>,
+    private readonly baseline: CardUsage,
   ) {}
 
   addOwn(pid: number): void {

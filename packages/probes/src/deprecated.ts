@@ -1,0 +1,4 @@
+import type { ProbeProgress } from './contract.ts';
+
+/** @deprecated Use `ProbeProgress`. */
+export type Progress = ProbeProgress;
