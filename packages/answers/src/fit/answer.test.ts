@@ -20,7 +20,7 @@ import {
   describePicks,
   shortlist,
   workloadsStoppedBy,
-} from './mod.ts';
+} from '../mod.ts';
 
 const RTX_4090 = { name: 'NVIDIA GeForce RTX 4090' };
 let store: Store;
