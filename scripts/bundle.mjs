@@ -60,7 +60,8 @@ const layOut = (folder) => {
   const nodeLicence = ['../../LICENSE', '../../share/doc/nodejs/LICENSE']
     .map((path) => resolve(process.execPath, path))
     .find(existsSync);
-  if (nodeLicence) cpSync(nodeLicence, join(folder, 'node.LICENSE'));
+  if (!nodeLicence) fail(`${process.execPath} has no LICENSE to pass on. Make the bundle with a Node from nodejs.org.`);
+  cpSync(nodeLicence, join(folder, 'node.LICENSE'));
   cpSync(join(ROOT, 'scripts/launcher.sh'), join(folder, 'tare'));
   chmodSync(join(folder, 'tare'), 0o755);
 };

@@ -1,7 +1,7 @@
 // Brings node_modules up to date, and does nothing when it already is.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fail, npm, npmFailure, ROOT, readJson, say, succeeds } from './shell.mjs';
+import { fail, npm, npmFailure, npmInBackground, ROOT, readJson, say, succeeds } from './shell.mjs';
 import { COMPILER_NEEDS, installSystemPackages } from './system-packages.mjs';
 
 /** npm's own record of what it installed. */
@@ -36,14 +36,31 @@ export const installPackages = () => {
   if (!npm(...command, '--ignore-scripts', '--include=dev')) fail('npm could not install them.');
 };
 
+const FETCH_SQLITE = ['rebuild', 'better-sqlite3', '--ignore-scripts=false'];
+const FETCHING_SQLITE =
+  'Fetching SQLite for this Node. On Node 20, or without GitHub, it is compiled: about two minutes.';
+
+/** @type {() => boolean} */
+const sqliteLoads = () => succeeds([process.execPath, '--eval', "require('better-sqlite3')(':memory:')"]);
+
+/**
+ * A failure is left for `installSqlite` to meet again and explain.
+ * @type {() => Promise<void>}
+ */
+export const fetchSqliteInBackground = async () => {
+  if (sqliteLoads()) return;
+  say(FETCHING_SQLITE);
+  await npmInBackground(...FETCH_SQLITE);
+};
+
 /**
  * SQLite's module is tied to one major version of Node, so it is fetched again after a change of Node.
  * @type {(options: {mayInstallCompiler: boolean}) => void}
  */
 export const installSqlite = ({ mayInstallCompiler }) => {
-  if (succeeds([process.execPath, '--eval', "require('better-sqlite3')(':memory:')"])) return;
-  say('Fetching SQLite for this Node. On Node 20, or without GitHub, it is compiled: about two minutes.');
-  const failure = npmFailure('rebuild', 'better-sqlite3', '--ignore-scripts=false');
+  if (sqliteLoads()) return;
+  say(FETCHING_SQLITE);
+  const failure = npmFailure(...FETCH_SQLITE);
   if (failure === null) return;
 
   const missing = COMPILER_NEEDS.filter((need) => !need.present()).map((need) => need.name);

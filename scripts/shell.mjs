@@ -1,5 +1,6 @@
 // What the scripts share. Some of them run before anything is installed, so this imports only Node.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -39,6 +40,13 @@ const npmCommand = (...args) => [process.env.npm_execpath ?? fail('Start this sc
 
 /** @type {(...args: string[]) => boolean} */
 export const npm = (...args) => run([process.execPath, ...npmCommand(...args)]);
+
+/** @type {(...args: string[]) => boolean} */
+export const npmToStdout = (...args) => run([process.execPath, ...npmCommand(...args)], { stdio: 'inherit' });
+
+/** @type {(...args: string[]) => Promise<unknown>} */
+export const npmInBackground = (...args) =>
+  once(spawn(process.execPath, npmCommand(...args), { cwd: ROOT, stdio: 'ignore' }), 'exit');
 
 /**
  * Runs npm silently. Gives all that it printed if it failed, and null if it did not.

@@ -12,13 +12,15 @@ import { fail, run, say, succeeds } from './shell.mjs';
  * @property {string} [onlyFile] Taken out of a package that, installed whole, would start a server on the network.
  */
 
+/** @type {(program: string) => string[]} */
+export const pathsOf = (program) =>
+  [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'].map((folder) => join(folder, program)).filter(existsSync);
+
 /** @type {(...names: string[]) => () => boolean} */
 const program =
   (...names) =>
   () =>
-    [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'].some((folder) =>
-      names.some((name) => existsSync(join(folder, name))),
-    );
+    names.flatMap(pathsOf).length > 0;
 
 /** @type {(name: string) => () => boolean} */
 const library = (name) => () => succeeds([process.execPath, '--eval', `require('koffi').load('${name}')`]);

@@ -15,10 +15,17 @@ export function scratchDir() {
   return mkdtempSync(join(scratchRoot, 'd'));
 }
 
+/** Where `tare` keeps its state in a test that names no folder. */
+const defaultDataDir = join(scratchRoot, 'data');
+
+export function clearDefaultData() {
+  rmSync(defaultDataDir, { recursive: true, force: true });
+}
+
 /** Starts `tare`. `output` fills as it runs, and `done` gives the exit status with all that it printed. */
 export function startTare(args: string[], env: NodeJS.ProcessEnv = {}) {
   const child = spawn(process.execPath, [TARE_BIN, ...args], {
-    env: { ...process.env, TARE_DATA: join(scratchRoot, 'data'), ...env },
+    env: { ...process.env, TARE_DATA: defaultDataDir, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };

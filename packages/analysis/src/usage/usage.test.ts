@@ -1,7 +1,7 @@
 import { GiB, MiB } from '@tare/schema';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { usageSpan } from '../../../../test/support/usage.ts';
+import { usageSpan } from '../../../../test/support/usage-records.ts';
 import { allTakenRanges, histogramOf, peakQuantileBytes, samplesOfSpan, TIER_MS, takesFixedShare } from './mod.ts';
 
 test('a span keeps its time and its peak wherever the samples cut it, and no part exceeds its whole', () => {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { usageCard, usageJob, usageJobCard, usageRecord, usageSpan } from '../../../../test/support/usage.ts';
+import { usageCard, usageJob, usageJobCard, usageRecord, usageSpan } from '../../../../test/support/usage-records.ts';
 import { parseReport } from '../report.ts';
 import { MAX_MESSAGE_BYTES } from './messages.ts';
 
