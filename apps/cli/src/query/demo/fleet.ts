@@ -1,60 +1,8 @@
 import type { SimulatedCardInput } from '@tare/probes';
 import { type Api, type HealthFinding, MiB } from '@tare/schema';
+import { A100, ARC, CORRUPTING, type DemoCard, GTX_970, H100, L40S, RADEON, RTX_4090, SPILLING, T4 } from './cards.ts';
 
 // A made-up lab, in which each page has something to find. Days count back from today.
-
-type Card = Omit<SimulatedCardInput, 'api' | 'driver'> & { reservedBytes: number; bandwidthBytesPerSecond: number };
-
-function card(
-  name: string,
-  vendor: string,
-  [total, reserved, context]: [number, number, number],
-  gigabytesPerSecond: number,
-  teraflops: number,
-): Card {
-  return {
-    name,
-    vendor,
-    totalBytes: total * MiB,
-    reservedBytes: reserved * MiB,
-    contextBytes: context * MiB,
-    bandwidthBytesPerSecond: gigabytesPerSecond * 1e9,
-    fp32FlopsPerSecond: teraflops * 1e12,
-    allocationStepBytes: 2 * MiB,
-    noise: 0.008,
-  };
-}
-
-const H100 = {
-  ...card('NVIDIA H100 80GB HBM3', 'nvidia', [81_559, 330, 527], 3100, 64),
-  ecc: true,
-  residentThreads: 270_336,
-};
-const A100 = {
-  ...card('NVIDIA A100-SXM4-40GB', 'nvidia', [40_960, 450, 416], 1400, 19),
-  ecc: true,
-  residentThreads: 221_184,
-};
-const L40S = { ...card('NVIDIA L40S', 'nvidia', [46_068, 560, 424], 720, 86), ecc: true, residentThreads: 218_112 };
-const T4 = { ...card('Tesla T4', 'nvidia', [15_360, 430, 102], 250, 7.5), ecc: true, residentThreads: 40_960 };
-const RTX_4090 = {
-  ...card('NVIDIA GeForce RTX 4090', 'nvidia', [24_564, 350, 390], 930, 79),
-  residentThreads: 196_608,
-};
-const GTX_970 = { ...card('NVIDIA GeForce GTX 970', 'nvidia', [4096, 58, 62], 145, 3.7), slowBytes: 512 * MiB };
-const RADEON = card('AMD Radeon RX 7900 XTX', 'amd', [24_560, 96, 180], 860, 58);
-const ARC = {
-  ...card('Intel(R) Arc(TM) A770 Graphics', 'intel', [16_288, 620, 90], 410, 17),
-  maxAllocationBytes: 4096 * MiB,
-};
-
-/** Its driver hands out host RAM once the card is full. */
-const SPILLING = { ...card('NVIDIA GeForce RTX 3060', 'nvidia', [12_288, 240, 110], 330, 12), spillBytes: 4096 * MiB };
-/** It grants larger buffers than its offsets reach. */
-const CORRUPTING = {
-  ...card('Intel(R) Arc(TM) B580 Graphics', 'intel', [12_216, 480, 90], 400, 13),
-  wrapsAtBytes: 4096 * MiB,
-};
 
 const FAILING_MEMORY: HealthFinding[] = [
   {
@@ -73,7 +21,7 @@ const FAILING_MEMORY: HealthFinding[] = [
 
 export interface DemoHost {
   name: string;
-  card: Card;
+  card: DemoCard;
   cards: number;
   apis: Api[];
   /** It gets each upgrade this many days after the first hosts. */
@@ -85,7 +33,7 @@ export interface DemoHost {
   /** What the counters of its first card show now. */
   health?: HealthFinding[];
   /** What sets one card apart at some time. */
-  quirk?: (index: number, daysAgo: number) => Partial<Card>;
+  quirk?: (index: number, daysAgo: number) => Partial<DemoCard>;
 }
 
 const overheating: DemoHost['quirk'] = (index, daysAgo) =>
@@ -110,7 +58,7 @@ export const DEMO_HOSTS: DemoHost[] = [
 ];
 
 /** The version numbers are made up, so that no real driver is blamed. */
-function driverOf({ vendor, reservedBytes }: Card, daysAgo: number): Partial<Card> & { driver: string } {
+function driverOf({ vendor, reservedBytes }: DemoCard, daysAgo: number): Partial<DemoCard> & { driver: string } {
   if (vendor === 'amd') return daysAgo < 170 ? { driver: '2.0-sim', contextBytes: 116 * MiB } : { driver: '1.0-sim' };
   if (vendor === 'intel') return { driver: '3.0-sim' };
   if (daysAgo < 60) return { driver: '920.1-sim', kernelModule: 'open', reservedBytes: reservedBytes + 312 * MiB };
@@ -122,6 +70,8 @@ export function cardAt(host: DemoHost, index: number, api: Api, daysAgo: number)
     ...host.card,
     ...driverOf(host.card, daysAgo + host.lagDays),
     ...(api === 'webgpu' && { contextBytes: 46 * MiB, maxAllocationBytes: 2048 * MiB }),
+    // Tare measures the matrix units through CUDA alone.
+    ...(api !== 'cuda' && { matrixFlopsPerSecond: undefined }),
     ...host.quirk?.(index, daysAgo),
     id: `simulated-${host.name}-${index}`,
     api,

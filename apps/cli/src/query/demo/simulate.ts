@@ -18,7 +18,7 @@ const DAY_MS = 86_400_000;
 const DAYS_BETWEEN_PROBES = 28;
 const HEARTBEAT_SECONDS = 30;
 /** The past needs only the figures that history and drift follow. */
-const PAST_PROBES = ['context', 'capacity', 'largest-allocation', 'bandwidth', 'arithmetic'];
+const PAST_PROBES = ['context', 'capacity', 'largest-allocation', 'bandwidth', 'arithmetic', 'matrix'];
 
 let runs = 0;
 
