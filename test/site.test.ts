@@ -182,7 +182,9 @@ test('an empty store shows the reference results, and how to add a machine', asy
   onTestFinished(empty.close);
   const page = await openPage(browser, empty.url);
   await page.goto('/');
-  expect(await textOf(page.locator('main'))).toMatch(/reference results.*tare enroll.*H100.*78\.7 of 80 GiB/);
+  expect(await textOf(page.locator('main'))).toMatch(
+    /No card of yours.*tare enroll.*not your cards.*H100.*78\.7 of 80 GiB/,
+  );
   await page.getByRole('link', { name: '2026-01-01 00:00' }).click();
   const waterfall = page.getByRole('figure', { name: /waterfall/ });
   expect(await textOf(waterfall)).toMatch(

@@ -11,7 +11,7 @@ import { commandLine, shellWord } from './invocation.ts';
 
 const NOT_RUNNING = 'No coordinator is running on this folder: the broker learns of it when one starts.';
 
-export async function enrollAgent(name: string, command: Command): Promise<void> {
+export async function runEnroll(name: string, command: Command): Promise<void> {
   const { dataDir, json } = globalOptions(command);
   const { out, url, replace = false } = command.opts<{ out: string; url?: string; replace?: boolean }>();
   const enrolment = { name, outFile: resolve(out), urls: url?.split(',').map(checkNatsUrl), replace };
@@ -38,7 +38,7 @@ export async function enrollAgent(name: string, command: Command): Promise<void>
   if (!applied) printNote(NOT_RUNNING);
 }
 
-export async function revokeAgent(name: string, command: Command): Promise<void> {
+export async function runRevoke(name: string, command: Command): Promise<void> {
   const { dataDir, json } = globalOptions(command);
   const { retire: retired = false } = command.opts<{ retire?: boolean }>();
   const { applied } = await withExistingStore(dataDir, async (store) => {

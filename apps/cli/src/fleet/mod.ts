@@ -50,14 +50,20 @@ function addAdminCommands(program: Command): void {
     .requiredOption('--out <file>', 'where to write the join file')
     .option('--url <url>', 'where the agent reaches the broker, as in tls://tare.lab:7421 (a list takes commas)')
     .option('--replace', "give an enrolled agent a new join file, and end the old one's access")
-    .action(async (name, _flags, command) => (await import('./access.ts')).enrollAgent(parseAgentName(name), command));
+    .action(async (name, _flags, command) => (await import('./access.ts')).runEnroll(parseAgentName(name), command));
+
+  program
+    .command('bundle')
+    .description('pack this Tare with its Node, for Linux hosts that have neither Node nor a network')
+    .option('--out <file>', 'a .tar.gz or .tar.xz (default: tare-VERSION-PLATFORM.tar.gz)')
+    .action(async (_flags, command) => (await import('./bundle.ts')).bundle(command));
 
   program
     .command('revoke')
     .description("end an agent's access at once; its reports stay")
     .argument('<name>')
     .option('--retire', "also take the host and its cards out of today's totals")
-    .action(async (name, _flags, command) => (await import('./access.ts')).revokeAgent(parseAgentName(name), command));
+    .action(async (name, _flags, command) => (await import('./access.ts')).runRevoke(parseAgentName(name), command));
 
   program
     .command('request')

@@ -21,10 +21,16 @@ export function Command({ children, host }: OnHost & { children: string }): View
   return <code>{commandFor(useInstallation(), children, hostIsHub)}</code>;
 }
 
-/** Commands to copy, one a line. */
+/** Commands to copy. Each has its own box, since on a phone one may take several lines. */
 export function Commands({ lines }: { lines: string[] }): View {
   const installation = useInstallation();
-  return <pre>{lines.map((line) => commandFor(installation, line)).join('\n')}</pre>;
+  return (
+    <>
+      {lines.map((line) => (
+        <pre>{commandFor(installation, line)}</pre>
+      ))}
+    </>
+  );
 }
 
 /** Advice and errors are written for the terminal too, with their commands in backticks. */

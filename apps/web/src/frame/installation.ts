@@ -39,5 +39,6 @@ export function commandFor({ program, dataOption }: Installation, command: strin
   if (!command.startsWith('tare ')) return command;
   const words = command.slice('tare '.length);
   if (GPU_HOST_COMMAND.test(command)) return hostIsHub ? `${program} ${words}` : command;
+  if (command.startsWith('tare bundle')) return `${program} ${words}`;
   return [program, words, dataOption].filter(Boolean).join(' ');
 }

@@ -13,4 +13,4 @@ export { withOutcomeBar } from './outcome-bar.tsx';
 export { Age, Badge, BasisBadge, Facts, Meter, Notice, Panel, Stat, type Tone, type View } from './parts.tsx';
 export * from './posted-form.ts';
 export * from './routes.ts';
-export { type Column, Pager, Table } from './table.tsx';
+export { type Column, NoMatch, Pager, Table } from './table.tsx';

@@ -18,22 +18,69 @@ interface TableProps<Row> {
   columns: Column<Row>[];
   rows: Row[];
   empty?: Child;
-  /** On a phone, each row is a block and the heads go. */
+  /** Its cells explain themselves, so they go without their heads where the table is stacked. */
   blocks?: boolean;
-  /** The first column stays in view while the others scroll. */
+  /** A matrix: where it is too wide it is not stacked, and its first column stays in view while the others scroll. */
   pinned?: boolean;
   /** Puts a heading above each run of rows for which this is the same. */
   groupOf?: (row: Row) => string;
 }
 
+function orderOf(key: string, current: string | undefined): 'ascending' | 'descending' | undefined {
+  if (current === key) return 'ascending';
+  return current === `-${key}` ? 'descending' : undefined;
+}
+
 function Head<Row>({ column: { head, numeric, sort } }: { column: Column<Row> }): View {
   const current = useRequestContext().req.query('sort');
-  const order = sort && (current === sort ? 'ascending' : current === `-${sort}` ? 'descending' : undefined);
+  const className = numeric ? 'numeric' : undefined;
+  if (!sort) {
+    return (
+      <th scope="col" class={className}>
+        {head}
+      </th>
+    );
+  }
+  const order = orderOf(sort, current);
+  // A click turns the order round. The first one puts the largest figures first.
   const descends = order ? order === 'ascending' : numeric;
   return (
-    <th scope="col" class={numeric ? 'numeric' : undefined} aria-sort={order || undefined}>
-      {sort ? <a href={useUrlWith({ sort: descends ? `-${sort}` : sort, cursor: null })}>{head}</a> : head}
+    <th scope="col" class={className} aria-sort={order} data-sorts>
+      <a href={useUrlWith({ sort: descends ? `-${sort}` : sort, cursor: null })}>{head}</a>
     </th>
+  );
+}
+
+/** A stacked table shows `data-head` above each cell, in place of the row of heads. */
+function Cells<Row>({ row, columns, blocks }: { row: Row } & Pick<TableProps<Row>, 'columns' | 'blocks'>): View {
+  return (
+    <tr>
+      {columns.map(({ head, cell, numeric }, index) => {
+        const needsHead = index > 0 && !blocks && typeof head === 'string' && head !== '';
+        return (
+          <td class={numeric ? 'numeric' : undefined} data-head={needsHead ? head : undefined}>
+            {cell(row)}
+          </td>
+        );
+      })}
+    </tr>
+  );
+}
+
+/** Parameters that lay a list out, and leave nothing out of it. */
+const LAYOUT_PARAMETERS = ['sort', 'cursor', 'limit'];
+
+/** What an empty list says: that nothing matches, where the page's address filters it, and else `whenUnfiltered`. */
+export function NoMatch({ noun, whenUnfiltered }: { noun: string; whenUnfiltered: string }): View {
+  const { req } = useRequestContext();
+  const isFiltered = Object.entries(req.query()).some(
+    ([name, value]) => value !== '' && !LAYOUT_PARAMETERS.includes(name) && !name.startsWith('utm_'),
+  );
+  if (!isFiltered) return <>{whenUnfiltered}</>;
+  return (
+    <>
+      No {noun} matches these filters. <a href={req.path}>Show all</a>.
+    </>
   );
 }
 
@@ -49,7 +96,7 @@ export function Table<Row>({
   if (rows.length === 0) return <p class="empty">{empty}</p>;
   return (
     <section class="table-scroll" aria-label={caption} tabindex={0}>
-      <table class={blocks ? 'blocks' : pinned ? 'pinned' : undefined}>
+      <table class={pinned ? 'pinned' : undefined}>
         <caption class="visually-hidden">{caption}</caption>
         <thead>
           <tr>
@@ -68,11 +115,7 @@ export function Table<Row>({
                   </th>
                 </tr>
               )}
-              <tr>
-                {columns.map(({ cell, numeric }) => (
-                  <td class={numeric ? 'numeric' : undefined}>{cell(row)}</td>
-                ))}
-              </tr>
+              <Cells row={row} columns={columns} blocks={blocks} />
             </>
           ))}
         </tbody>

@@ -8,14 +8,22 @@ import { Curves } from './parts/curves.tsx';
 import { RetireButton } from './parts/decisions.tsx';
 import { EventTable } from './parts/events.tsx';
 import { Findings, Holders, NoFault } from './parts/findings.tsx';
-import { DamageNotice, DeviceBadge, formatTime, HostBadge, HostLink, ReportTable } from './parts/lists.tsx';
+import { HistoryChart } from './parts/history-chart.tsx';
+import {
+  DamageNotice,
+  DeviceBadge,
+  formatTime,
+  HostBadge,
+  HostLink,
+  ReportTable,
+  SoftwareBadge,
+} from './parts/lists.tsx';
 import { SourceBadge, WaterfallChart } from './parts/memory.tsx';
+import { PeersPanel } from './parts/peers.tsx';
 import { ProbeNow, RequestStatus } from './parts/probe-request.tsx';
 import { ProblemList } from './parts/problems.tsx';
 import { ReportStats, SetupFacts } from './parts/report-facts.tsx';
 import { withSource } from './parts/sources.tsx';
-import { StandingPanel } from './parts/standing.tsx';
-import { Timeline } from './parts/timeline.tsx';
 
 export const devicePage = newRoutes();
 
@@ -27,7 +35,8 @@ const STATE_NOTES = {
 };
 
 devicePage.get('/devices/:key', (c) => {
-  const [{ store }, key] = [c.var, c.req.param('key')];
+  const { store } = c.var;
+  const key = c.req.param('key');
   const detail = describeDevice(store, key);
   if (!detail) throw new HTTPException(404, { message: `no device has the key ${JSON.stringify(key)}` });
   const { row, model, main, report, findings, isTested, standings } = detail;
@@ -39,7 +48,7 @@ devicePage.get('/devices/:key', (c) => {
       ? (agent.heartbeat?.cards.find(({ device }) => device.id === row.id)?.holders ?? [])
       : [];
   const events = drift(store, filter).items;
-  const oddIn = (api: string | null): Effect[] =>
+  const outlyingIn = (api: string | null): Effect[] =>
     events
       .flatMap((event) => [event, ...event.alsoSeen])
       .find((event) => event.against === 'peers' && event.api === api)?.effects ?? [];
@@ -82,7 +91,7 @@ devicePage.get('/devices/:key', (c) => {
         <div class="stack">
           {(notes.length > 0 || problems.length === 0) && (
             <Panel title="Findings">
-              {notes.length > 0 ? <Findings findings={notes} /> : <NoFault isTested={isTested} />}
+              {notes.length > 0 ? <Findings findings={notes} host={row.host} /> : <NoFault isTested={isTested} />}
             </Panel>
           )}
           {holders.length > 0 && (
@@ -96,8 +105,8 @@ devicePage.get('/devices/:key', (c) => {
         </div>
       </div>
       <div class="columns wide-first">
-        {standings.map((standing) => (
-          <StandingPanel standing={standing} odd={oddIn(standing.reading.setup.api)} />
+        {standings.map((comparison) => (
+          <PeersPanel comparison={comparison} outlying={outlyingIn(comparison.reading.setup.api)} />
         ))}
         <Panel
           title="Usable memory over time"
@@ -107,7 +116,7 @@ devicePage.get('/devices/:key', (c) => {
             </a>
           }
         >
-          <Timeline history={history(store, filter)} />
+          <HistoryChart history={history(store, filter)} />
         </Panel>
       </div>
       <Curves report={report} />
@@ -133,7 +142,8 @@ devicePage.get('/devices/:key', (c) => {
               on <HostLink host={row.host} />
             </>
           )}{' '}
-          {agent && <HostBadge status={agent.status} />} <DeviceBadge state={row.state} />
+          {agent && <HostBadge status={agent.status} />} <DeviceBadge state={row.state} />{' '}
+          {row.isSoftware && <SoftwareBadge />}
         </>
       ),
       section: '/fleet',

@@ -1,11 +1,9 @@
-import { countOf, groupBy, PROBLEM_CODES, PROBLEM_KINDS } from '@tare/analysis';
+// The Fleet page's lists of devices, reports and rejects.
+import { countOf } from '@tare/analysis';
 import {
   devicesQuerySchema,
   type Filter,
   FLEET_SOURCES,
-  HOST_STATES,
-  type HostRow,
-  hostsQuerySchema,
   labelChoices,
   listDevices,
   listStoredReports,
@@ -13,41 +11,30 @@ import {
   parseQuery,
   rejectsQuerySchema,
   reportsQuerySchema,
-  viewFleet,
 } from '@tare/answers';
-import { formatNumber } from '@tare/schema';
+import { useRequestContext } from 'hono/jsx-renderer';
 import {
-  Age,
-  Badge,
-  Field,
   Filters,
+  keepingForm,
+  NoMatch,
   newRoutes,
   Pager,
   Panel,
   pathWith,
   queryOf,
-  Select,
-  Stat,
-  Table,
+  type SiteContext,
+  type SiteEnv,
+  useUrlWith,
   type View,
 } from '../frame/mod.ts';
-import { AddMachine } from './parts/add-machine.tsx';
-import { LabelBadges } from './parts/decisions.tsx';
 import { describeFinding } from './parts/findings.tsx';
 import { FLEET, FleetTabs } from './parts/fleet-tabs.tsx';
-import { DamageNotice, DeviceTable, HostBadge, HostLink, RejectTable, ReportTable } from './parts/lists.tsx';
-import { formatAmount } from './parts/memory.tsx';
-import { SEVERITY_TONES } from './parts/problems.tsx';
+import { DamageNotice, DeviceTable, RejectTable, ReportTable } from './parts/lists.tsx';
 import { apiUrl, FilterFields, LabelFields, UNLISTED_FILTERS } from './parts/sources.tsx';
 
 export const fleetPages = newRoutes();
 
 const ROWS_PER_PAGE = 50;
-const PROBLEM_CHOICES = [
-  ['any', 'Any'],
-  ['critical', 'A critical one'],
-  ...PROBLEM_CODES.map((code) => [code, PROBLEM_KINDS[code].title]),
-] as [string, string][];
 
 /** These lists hide none of the user's devices, whatever their source. */
 function listed<Query extends Filter & { limit?: number }>(query: Query): Query {
@@ -56,136 +43,46 @@ function listed<Query extends Filter & { limit?: number }>(query: Query): Query 
 
 const isSimulated = ({ source }: { source: string }): boolean => source === 'simulated';
 
-function Cards({ host: { devices, formerDevices, agent, status } }: { host: HostRow }): View {
-  if (status === 'retired') return <span class="muted">{countOf(formerDevices.length, 'retired card')}</span>;
-  const cards = agent?.heartbeat?.cards ?? [];
-  const missing = formerDevices.filter(({ state }) => state === 'missing').length;
-  const names =
-    devices.length > 0 ? devices.map(({ model }) => model) : cards.map(({ device }) => device.name ?? device.id);
-  const busy = cards.filter(({ occupancy }) => occupancy === 'busy').length;
+function DeviceFilters({ query }: { query?: Filter }): View {
   return (
-    <span class="wordy">
-      {[...groupBy(names, (name) => name)].map(([name, own]) => `${own.length} × ${name}`).join(', ') || (
-        <span class="muted">None found</span>
-      )}
-      {missing > 0 && <small class="toned bad">{missing} missing</small>}
-      {agent?.status === 'online' && cards.length > 0 && (
-        <small>
-          {busy} of {countOf(cards.length, 'card')} busy
-        </small>
-      )}
-    </span>
+    <Filters keep={[...UNLISTED_FILTERS, 'finding', 'kind', 'cohort', 'asOf', 'runs', 'sort']}>
+      <FilterFields query={query} />
+    </Filters>
   );
 }
 
-function usableOf({ devices }: HostRow): string {
-  const known = devices.filter(({ clean, usableBytes }) => clean && usableBytes !== null);
-  const sum = formatAmount(known.reduce((bytes, { usableBytes }) => bytes + (usableBytes ?? 0), 0));
-  return known.length === 0 ? '–' : known.length < devices.length ? `at least ${sum}` : sum;
+function SoftwareNote({ count }: { count: number }): View | null {
+  if (count === 0) return null;
+  return (
+    <p class="muted small">
+      Left out: <a href={useUrlWith({ kind: 'software', cursor: null })}>{countOf(count, 'software device')}</a>, where
+      a CPU stood in for a GPU.
+    </p>
+  );
 }
 
-fleetPages.get('/fleet', (c) => {
-  const fleet = viewFleet(c.var.store, parseQuery(hostsQuerySchema, queryOf(c)));
-  const { counts, items } = fleet;
-  return c.render(
-    <>
-      <FleetTabs />
-      <div class="stats">
-        <Stat
-          label="Online"
-          value={formatNumber(counts.online)}
-          detail={
-            counts.scheduled > 0 ? `And ${formatNumber(counts.scheduled)} between scheduled runs` : 'Heartbeats arrive'
-          }
-        />
-        <Stat
-          label="Stale"
-          value={formatNumber(counts.stale)}
-          tone={counts.stale > 0 ? 'warn' : undefined}
-          detail="Three heartbeats missed"
-        />
-        <Stat
-          label="Gone"
-          value={formatNumber(counts.gone)}
-          tone={counts.gone > 0 ? 'bad' : undefined}
-          detail="Silent for over a day"
-        />
-        <Stat label="Not yet seen" value={formatNumber(counts.new)} detail="Enrolled, never connected" />
-      </div>
-      <Filters>
-        <Field label="Name">
-          <input type="search" name="name" value={c.req.query('name')} />
-        </Field>
-        <Select label="Status" name="status" blank="All" options={HOST_STATES} />
-        <Select label="Problem" name="problem" blank="With or without" options={PROBLEM_CHOICES} />
-        <LabelFields labels={labelChoices(c.var.store)} />
-      </Filters>
-      <Panel title="Hosts">
-        <Table
-          caption="Hosts"
-          rows={items}
-          empty={Object.values(counts).some(Boolean) ? 'No host matches these filters.' : 'No host is here yet.'}
-          columns={[
-            {
-              head: 'Host',
-              cell: ({ name, labels }) => (
-                <>
-                  <HostLink host={name} />
-                  <small>
-                    <LabelBadges labels={labels} />
-                  </small>
-                </>
-              ),
-            },
-            {
-              head: 'Problems',
-              cell: ({ problems }) => (
-                <span class="badges">
-                  {problems.map(({ title, severity }) => (
-                    <Badge tone={SEVERITY_TONES[severity]}>{title}</Badge>
-                  ))}
-                </span>
-              ),
-            },
-            { head: 'Status', cell: ({ status }) => <HostBadge status={status} /> },
-            { head: 'Cards', cell: (host) => <Cards host={host} /> },
-            { head: 'Usable', numeric: true, cell: usableOf },
-            {
-              head: 'Agent',
-              cell: ({ agent, problems }) =>
-                agent?.status === 'online' &&
-                !problems.some(({ code }) => code === 'driver-broken') &&
-                agent.heartbeat?.activity,
-            },
-            { head: 'Last seen', numeric: true, cell: ({ agent }) => agent && <Age at={agent.lastSeenAt} /> },
-          ]}
-        />
-        <Pager page={fleet} />
-      </Panel>
-      <AddMachine />
-    </>,
-    {
-      ...FLEET,
-      lead: 'Every machine, with those that need a look first.',
-      simulated: items.some(({ devices }) => devices.some(isSimulated)),
-    },
-  );
-});
-
-fleetPages.get('/devices', (c) => {
+function showDevices(c: SiteContext): Response | Promise<Response> {
+  const { store } = c.var;
   const query = listed(parseQuery(devicesQuerySchema, queryOf(c)));
-  const page = listDevices(c.var.store, query);
+  // A link to one cohort or device shows it, whatever it is.
+  const isSingledOut = query.cohort !== undefined || query.device !== undefined;
+  const leavesSoftwareOut = !query.kind && !isSingledOut;
+  const page = listDevices(store, leavesSoftwareOut ? { ...query, kind: 'card' } : query);
+  const leftOut = leavesSoftwareOut ? listDevices(store, { ...query, kind: 'software', cursor: 0 }).total : 0;
   return c.render(
     <>
       <FleetTabs />
-      <Filters keep={[...UNLISTED_FILTERS, 'finding', 'cohort', 'asOf', 'runs', 'sort']}>
-        <FilterFields query={query} />
-      </Filters>
+      <DeviceFilters query={query} />
       <Panel
         title={query.finding ? `Devices: ${describeFinding(query.finding).title}` : 'Devices'}
         hint={countOf(page.total, 'device')}
       >
-        <DeviceTable devices={page.items} sortable />
+        <DeviceTable
+          devices={page.items}
+          sortable
+          empty={<NoMatch noun="device" whenUnfiltered="No card has a report here yet." />}
+        />
+        <SoftwareNote count={leftOut} />
         <Pager page={page} />
       </Panel>
     </>,
@@ -198,18 +95,24 @@ fleetPages.get('/devices', (c) => {
       simulated: page.items.some(isSimulated),
     },
   );
-});
+}
 
-fleetPages.get('/reports', (c) => {
+function ReportFilters({ query }: { query?: Filter }): View {
+  return (
+    <Filters keep={[...UNLISTED_FILTERS, 'since', 'until']}>
+      <FilterFields query={query} />
+    </Filters>
+  );
+}
+
+function showReports(c: SiteContext): Response | Promise<Response> {
   const query = listed(parseQuery(reportsQuerySchema, queryOf(c)));
   const page = listStoredReports(c.var.store, query);
   const exportUrl = (format: string): string => pathWith(apiUrl(c, 'export', query), { format });
   return c.render(
     <>
       <FleetTabs />
-      <Filters keep={[...UNLISTED_FILTERS, 'since', 'until']}>
-        <FilterFields query={query} />
-      </Filters>
+      <ReportFilters query={query} />
       <Panel
         title="Reports"
         actions={
@@ -224,29 +127,52 @@ fleetPages.get('/reports', (c) => {
         }
       >
         <DamageNotice damaged={page.damaged} />
-        <ReportTable reports={page.items} />
+        <ReportTable
+          reports={page.items}
+          empty={<NoMatch noun="report" whenUnfiltered="There are no reports here yet." />}
+        />
         <Pager page={page} />
       </Panel>
     </>,
     { ...FLEET, lead: 'Every report, the latest first.', simulated: page.items.some(isSimulated) },
   );
-});
+}
 
-fleetPages.get('/rejects', (c) => {
+function RejectFilters(): View {
+  return (
+    <Filters keep={['agent']}>
+      <LabelFields labels={labelChoices(useRequestContext<SiteEnv>().var.store)} />
+    </Filters>
+  );
+}
+
+function showRejects(c: SiteContext): Response | Promise<Response> {
   const page = pageOfRejects(c.var.store, parseQuery(rejectsQuerySchema, queryOf(c)));
   return c.render(
     <>
       <FleetTabs />
-      {c.req.query('label') && (
-        <Filters keep={['agent']}>
-          <LabelFields labels={labelChoices(c.var.store)} />
-        </Filters>
-      )}
+      {(c.req.query('label') || c.req.query('agent')) && <RejectFilters />}
       <Panel title="Rejected messages">
-        <RejectTable rejects={page.items} />
+        <RejectTable
+          rejects={page.items}
+          empty={<NoMatch noun="rejected message" whenUnfiltered="No message has been rejected." />}
+        />
         <Pager page={page} />
       </Panel>
     </>,
     { ...FLEET, lead: 'What agents sent that could not be stored, and why.' },
   );
-});
+}
+
+fleetPages.get(
+  '/devices',
+  keepingForm(FLEET.title, () => <DeviceFilters />, showDevices),
+);
+fleetPages.get(
+  '/reports',
+  keepingForm(FLEET.title, () => <ReportFilters />, showReports),
+);
+fleetPages.get(
+  '/rejects',
+  keepingForm(FLEET.title, () => <RejectFilters />, showRejects),
+);

@@ -15,8 +15,8 @@ import {
   type View,
 } from '../frame/mod.ts';
 import { LINE_COLORS } from './parts/curves.tsx';
+import { HistoryChart, LineTable } from './parts/history-chart.tsx';
 import { apiUrl, FilterFields, pageQuery, UNLISTED_FILTERS } from './parts/sources.tsx';
-import { LineTable, Timeline } from './parts/timeline.tsx';
 
 export const historyPage = newRoutes();
 
@@ -72,7 +72,7 @@ function showHistory(c: SiteContext): Response | Promise<Response> {
       )}
       {answer.models.map((history) => (
         <Panel title={`${label}: ${subjectOf(history, query)}`} hint={hint}>
-          <Timeline history={history} name={answer.models.length > 1 ? history.items[0]?.model : undefined} />
+          <HistoryChart history={history} name={answer.models.length > 1 ? history.items[0]?.model : undefined} />
           <LineTable history={history} />
         </Panel>
       ))}

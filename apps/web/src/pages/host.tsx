@@ -10,6 +10,7 @@ import {
   Notice,
   newRoutes,
   Panel,
+  Prose,
   paths,
   pathWith,
   type SiteContext,
@@ -28,20 +29,24 @@ export const hostPage = newRoutes();
 const ROWS_SHOWN = 10;
 
 const STATUS_ADVICE: Partial<Record<HostState, string>> = {
-  new: 'This host is enrolled and has never connected. Copy its join file to it and run tare agent --join FILE there.',
+  new: 'This host is enrolled and has never connected. Copy its join file to it and run `tare agent --join FILE` there.',
   revoked:
-    'This host can no longer connect. Its cards count in the totals until you retire it, and tare enroll lets it back in.',
+    'This host can no longer connect. Its cards count in the totals until you retire it, and `tare enroll NAME --out FILE` lets it back in.',
   retired: "This host is retired: its cards are out of today's totals, gates and metrics, and history keeps them.",
 };
 
-function AgentPanel({ agent: { heartbeat, lastSeenAt, enrolledAt, clockSkewSeconds } }: { agent: FleetHost }): View {
+function AgentPanel({
+  agent: { name, heartbeat, lastSeenAt, enrolledAt, clockSkewSeconds },
+}: {
+  agent: FleetHost;
+}): View {
   const host = heartbeat?.host;
   const skew =
     clockSkewSeconds && Math.abs(clockSkewSeconds) > 5
       ? `${formatNumber(Math.abs(clockSkewSeconds))} s ${clockSkewSeconds > 0 ? 'ahead' : 'behind'}`
       : null;
   return (
-    <Panel title="Agent" hint={heartbeat?.activity}>
+    <Panel title="Agent" hint={heartbeat?.activity && <Prose text={heartbeat.activity} host={name} />}>
       <Facts
         facts={[
           ['Last seen', <Age at={lastSeenAt} />],
@@ -71,7 +76,7 @@ function CardsNow({ cards }: { cards: Heartbeat['cards'] }): View {
           cell: ({ device }) => (
             <span class="wordy">
               {device.name}
-              <small class="clip">{device.id}</small>
+              <small>{device.id}</small>
             </span>
           ),
         },
@@ -113,7 +118,11 @@ function showHost(c: SiteContext, name: string): Response | Promise<Response> {
   const simulated = devices.some(({ source }) => source === 'simulated');
   return c.render(
     <>
-      {advice && <Notice tone="warn">{advice}</Notice>}
+      {advice && (
+        <Notice tone="warn">
+          <Prose text={advice} />
+        </Notice>
+      )}
       <RequestStatus agent={agent} />
       {problems.total > 0 && (
         <Panel title="Problems" hint={describeOpen(problems)}>
@@ -158,7 +167,7 @@ function showHost(c: SiteContext, name: string): Response | Promise<Response> {
         <>
           <HostBadge status={status} />
           {!agent && ' Its reports came as files.'}
-          {status === 'scheduled' && ' It reports from tare agent --once, and is silent between its runs.'}{' '}
+          {status === 'scheduled' && ' Its agent runs with --once, and is silent between its runs.'}{' '}
           <LabelBadges labels={labels} />
         </>
       ),

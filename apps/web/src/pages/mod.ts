@@ -5,6 +5,7 @@ import { driftPage } from './drift.tsx';
 import { fleetPages } from './fleet.tsx';
 import { historyPage } from './history.tsx';
 import { hostPage } from './host.tsx';
+import { hostsPage } from './hosts.tsx';
 import { overviewPage } from './overview.tsx';
 import { problemsPage } from './problems.tsx';
 import { reportPage } from './report.tsx';
@@ -13,6 +14,7 @@ import { storePage } from './store.tsx';
 export const PAGES = [
   overviewPage,
   comparePage,
+  hostsPage,
   fleetPages,
   hostPage,
   devicePage,

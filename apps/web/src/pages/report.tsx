@@ -2,10 +2,10 @@ import { isClean, waterfall } from '@tare/analysis';
 import { estimatorOf, modelOfReport } from '@tare/answers';
 import { apiLabel, basisOf, formatBytes } from '@tare/schema';
 import { requireReport } from '../api/reports.ts';
-import { Badge, BasisBadge, Notice, newRoutes, Panel, paths, pathWith } from '../frame/mod.ts';
+import { BasisBadge, Notice, newRoutes, Panel, paths, pathWith } from '../frame/mod.ts';
 import { Curves } from './parts/curves.tsx';
 import { Findings, findingsOfReport, Holders, NoFault } from './parts/findings.tsx';
-import { formatTime, HostLink } from './parts/lists.tsx';
+import { formatTime, HostLink, SoftwareBadge } from './parts/lists.tsx';
 import { SourceBadge, WaterfallChart, WaterfallTable } from './parts/memory.tsx';
 import { MemoryFacts, ProbeTable, ReportStats, SetupFacts, SpeedTable } from './parts/report-facts.tsx';
 
@@ -49,7 +49,11 @@ reportPage.get('/reports/:id', (c) => {
             </Panel>
           )}
           <Panel title="Findings">
-            {findings.length > 0 ? <Findings findings={findings} /> : <NoFault isTested={steps.usableBytes !== null} />}
+            {findings.length > 0 ? (
+              <Findings findings={findings} host={host} />
+            ) : (
+              <NoFault isTested={steps.usableBytes !== null} />
+            )}
           </Panel>
           {report.holders.length > 0 && (
             <Panel title="Held by others">
@@ -81,8 +85,7 @@ reportPage.get('/reports/:id', (c) => {
       lead: (
         <>
           <SourceBadge cohort={{ source, basis: basisOf(report) }} />{' '}
-          {report.device.kind === 'software' && <Badge tone="warn">software device</Badge>} Report of{' '}
-          {formatTime(report.measuredAt)}
+          {report.device.kind === 'software' && <SoftwareBadge />} Report of {formatTime(report.measuredAt)}
           {source !== 'reference' && host !== null && (
             <>
               {' '}

@@ -1,5 +1,27 @@
-import { jobsQuerySchema, pageOfJobs, parseQuery, USUAL_DAYS, usageScopeOf } from '@tare/answers';
-import { Field, Filters, newRoutes, onSite, Pager, Panel, queryOf, Select } from '../frame/mod.ts';
+import {
+  jobsQuerySchema,
+  pageOfJobs,
+  parseQuery,
+  USUAL_DAYS,
+  type UsageFilter,
+  type UsageScope,
+  usageScopeOf,
+} from '@tare/answers';
+import { useRequestContext } from 'hono/jsx-renderer';
+import {
+  Field,
+  Filters,
+  keepingForm,
+  newRoutes,
+  onSite,
+  Pager,
+  Panel,
+  queryOf,
+  Select,
+  type SiteContext,
+  type SiteEnv,
+  type View,
+} from '../frame/mod.ts';
 import { JobTable } from './job-table.tsx';
 import { Exports, KEPT_FILTERS, NoUsage, ScopeFields, SignInLink, USAGE, UsageTabs } from './parts.tsx';
 
@@ -11,7 +33,25 @@ const MEMORY_CHOICES = [
   ['true', 'A fixed share'],
 ] as const;
 
-jobsPage.get('/jobs', (c) => {
+function JobFilters({ scope, query }: { scope?: UsageScope; query?: UsageFilter }): View {
+  const c = useRequestContext<SiteEnv>();
+  return (
+    <Filters keep={[...KEPT_FILTERS, 'process', 'sort']}>
+      <ScopeFields scope={scope} query={query} />
+      <Select label="Takes memory" name="fixedShare" blank="Either way" options={MEMORY_CHOICES} />
+      <Field label="Slurm job or pod">
+        <input name="schedulerJob" value={c.req.query('schedulerJob')} size={10} />
+      </Field>
+      {c.var.admin && (
+        <Field label="User">
+          <input name="user" value={c.req.query('user')} size={10} />
+        </Field>
+      )}
+    </Filters>
+  );
+}
+
+function showJobs(c: SiteContext): Response | Promise<Response> {
   const { store, admin } = c.var;
   const query = onSite(c, parseQuery(jobsQuerySchema, queryOf(c)));
   const scope = usageScopeOf(store, query);
@@ -21,20 +61,7 @@ jobsPage.get('/jobs', (c) => {
   return c.render(
     <>
       <UsageTabs />
-      {isWatching && (
-        <Filters keep={[...KEPT_FILTERS, 'process', 'sort']}>
-          <ScopeFields scope={scope} query={query} />
-          <Select label="Takes memory" name="fixedShare" blank="Either way" options={MEMORY_CHOICES} />
-          <Field label="Slurm job or pod">
-            <input name="schedulerJob" value={query.schedulerJob} size={10} />
-          </Field>
-          {admin && (
-            <Field label="User">
-              <input name="user" value={query.user} size={10} />
-            </Field>
-          )}
-        </Filters>
-      )}
+      {isWatching && <JobFilters scope={scope} query={query} />}
       {scope.cards.length === 0 ? (
         <NoUsage scope={scope} query={query} />
       ) : (
@@ -58,4 +85,9 @@ jobsPage.get('/jobs', (c) => {
       actions: isWatching && <Exports name="jobs" />,
     },
   );
-});
+}
+
+jobsPage.get(
+  '/jobs',
+  keepingForm(USAGE.title, () => <JobFilters />, showJobs),
+);

@@ -1,8 +1,9 @@
 // What the Usage and Jobs pages share.
 import { compareValues } from '@tare/analysis';
-import { labelChoices, USAGE_FILTER, type UsageFilter, type UsageScope } from '@tare/answers';
+import { labelChoices, USAGE_FILTER, type UsageFilter, type UsageScope, usageScopeOf } from '@tare/answers';
 import { useRequestContext } from 'hono/jsx-renderer';
 import {
+  onSite,
   Panel,
   PeriodFields,
   pathWith,
@@ -10,6 +11,7 @@ import {
   Select,
   type SiteContext,
   type SiteEnv,
+  useInstallation,
   useUrlWith,
   type View,
 } from '../frame/mod.ts';
@@ -39,8 +41,11 @@ export function UsageTabs(): View {
   );
 }
 
-export function ScopeFields({ scope, query }: { scope: UsageScope; query: UsageFilter }): View {
+/** With no scope, as after a mistake in the address, it offers the models of every card. */
+export function ScopeFields(asked: { scope?: UsageScope; query?: UsageFilter }): View {
   const c = useRequestContext<SiteEnv>();
+  const query = asked.query ?? onSite<UsageFilter>(c, {});
+  const scope = asked.scope ?? usageScopeOf(c.var.store, query);
   const sources: string[] = query.source ?? ['measured'];
   const models = new Set(scope.all.flatMap(({ model, stored }) => (sources.includes(stored.source) ? model.name : [])));
   return (
@@ -96,23 +101,13 @@ export function NoUsage({ scope: { all }, query }: { scope: UsageScope; query: U
       title="No card has been watched yet"
       hint="A running agent samples its NVIDIA and AMD cards, busy or not, and the first figures come within five minutes."
     >
-      <div class="ways">
-        <div>
-          <h3>On this machine</h3>
-          <p class="muted">The hub has an agent of its own. Leave it running.</p>
-          <pre>tare up</pre>
-        </div>
-        <div>
-          <h3>On other machines</h3>
-          <p class="muted">An agent of 0.1.0, or one that runs with --once, does not watch.</p>
-          <pre>{'tare enroll lab-01 --out lab-01.join\ntare agent --join lab-01.join'}</pre>
-        </div>
-        <div>
-          <h3>Look around first</h3>
-          <p class="muted">A simulated lab, with its jobs.</p>
-          <pre>tare demo</pre>
-        </div>
-      </div>
+      <p>
+        Leave the agents running, or <a href="/fleet">add a machine</a>. An agent of 0.1.0, or one that runs with
+        --once, does not watch.
+      </p>
+      <p>
+        To look around a simulated lab first, run <code>{useInstallation().demoCommand}</code>.
+      </p>
     </Panel>
   );
 }

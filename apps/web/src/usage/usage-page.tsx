@@ -11,6 +11,7 @@ import {
   type Usage,
   type UsageQuery,
   type UsageReading,
+  type UsageScope,
   usageAnswer,
   usageQuerySchema,
   usageScopeOf,
@@ -20,6 +21,7 @@ import { useRequestContext } from 'hono/jsx-renderer';
 import { BuyLink } from '../buy/buy-link.tsx';
 import {
   Filters,
+  keepingForm,
   Notice,
   newRoutes,
   onSite,
@@ -29,6 +31,7 @@ import {
   pathWith,
   queryOf,
   Select,
+  type SiteContext,
   type SiteEnv,
   Stat,
   useUrlWith,
@@ -54,7 +57,7 @@ export const usagePage = newRoutes();
 const ROWS_SHOWN = 50;
 const JOBS_SHOWN = 8;
 
-interface Parts {
+interface PanelProps {
   reading: UsageReading;
   usage: Usage;
   query: UsageQuery;
@@ -90,7 +93,7 @@ function GroupingField({ by }: { by: string }): View {
   return <Select label="A row per" name="by" options={options} value={by} />;
 }
 
-function OfCards({ reading, usage }: Parts): View {
+function OfCards({ reading, usage }: PanelProps): View {
   const { store } = useRequestContext<SiteEnv>().var;
   const hasEveryModel = usage.by === 'model' && usage.items.length === usage.total;
   const models = (hasEveryModel ? usage.items : groupUsage(store, reading, 'model')).toSorted(
@@ -113,7 +116,7 @@ function OfCards({ reading, usage }: Parts): View {
   );
 }
 
-function OfOneCard({ reading, usage }: Parts): View {
+function OfOneCard({ reading, usage }: PanelProps): View {
   const c = useRequestContext<SiteEnv>();
   const { deviceKey = '', series = [] } = reading.cards[0] ?? {};
   const [source, since, until] = ['source', 'since', 'until'].map((name) => c.req.queries(name));
@@ -147,7 +150,7 @@ function OfOneCard({ reading, usage }: Parts): View {
   );
 }
 
-function LargestJobs({ reading, query: { anonymize } }: Parts): View {
+function LargestJobs({ reading, query: { anonymize } }: PanelProps): View {
   const c = useRequestContext<SiteEnv>();
   const asked = {
     fixedShare: 'false',
@@ -184,7 +187,16 @@ function LargestJobs({ reading, query: { anonymize } }: Parts): View {
   );
 }
 
-usagePage.get('/usage', (c) => {
+function UsageFilters({ by, scope, query }: { by: string | null; scope?: UsageScope; query?: UsageQuery }): View {
+  return (
+    <Filters keep={KEPT_FILTERS}>
+      {by !== null && <GroupingField by={by} />}
+      <ScopeFields scope={scope} query={query} />
+    </Filters>
+  );
+}
+
+function showUsage(c: SiteContext): Response | Promise<Response> {
   const { store, admin } = c.var;
   const query = onSite(c, parseQuery(usageQuerySchema, queryOf(c)));
   if (query.by === 'user' && !admin) {
@@ -201,12 +213,7 @@ usagePage.get('/usage', (c) => {
   return c.render(
     <>
       <UsageTabs />
-      {isWatching && (
-        <Filters keep={KEPT_FILTERS}>
-          {!isOneCard && <GroupingField by={usage.by} />}
-          <ScopeFields scope={reading} query={query} />
-        </Filters>
-      )}
+      {isWatching && <UsageFilters by={isOneCard ? null : usage.by} scope={reading} query={query} />}
       {reading.cards.length === 0 ? (
         <NoUsage scope={reading} query={query} />
       ) : (
@@ -229,4 +236,9 @@ usagePage.get('/usage', (c) => {
       ),
     },
   );
-});
+}
+
+usagePage.get(
+  '/usage',
+  keepingForm(USAGE.title, () => <UsageFilters by={useRequestContext().req.query('by') ?? 'model'} />, showUsage),
+);

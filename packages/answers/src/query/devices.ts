@@ -6,7 +6,7 @@ import { COHORT_COLUMNS, toCsv } from './csv.ts';
 import { declareQuery } from './declaration.ts';
 import { EVER, FILTER, type Scope, scopeOf, seriesByDevice, setupsIn, TODAY } from './filter.ts';
 import { idOf } from './models.ts';
-import { PAGING, type Page, pageOf, sortParameter, textParameter } from './parameters.ts';
+import { choiceParameter, PAGING, type Page, pageOf, sortParameter, textParameter } from './parameters.ts';
 import { MOMENT, readingsAt } from './readings.ts';
 import { bytesOrNull, cohortShape, deviceNameOf, deviceNameShape, iso, pageShape, time } from './shapes.ts';
 
@@ -22,6 +22,7 @@ const deviceShape = cohortShape.extend({
   clean: z.boolean().describe('False where no run has shown the card itself.'),
   findings: z.array(z.string()).describe('The codes of those that stand.'),
   latestAt: time,
+  isSoftware: z.boolean().describe('A CPU that stood in for a GPU, and no card.'),
 });
 /** One physical device, with the figures of its main API. */
 export type DeviceRow = z.output<typeof deviceShape>;
@@ -31,6 +32,7 @@ export const devicesQuerySchema = z.strictObject({
   ...MOMENT,
   cohort: textParameter('the cards of one cohort, by its id in `compare`, with their figures in it'),
   finding: textParameter("a finding's code, such as spill"),
+  kind: choiceParameter('only cards, or only the CPUs that stood in for one', ['card', 'software']),
   sort: sortParameter(['host', 'model', 'usableBytes', 'usableShare', 'latestAt']),
   ...PAGING,
 });
@@ -44,6 +46,8 @@ export function latestOf(series: SeriesState[]): SeriesState {
 export function readingOfDevice(series: SeriesState[]): Reading {
   return mainReadingOf(series.map(({ latest, latestClean }) => latestClean ?? latest));
 }
+
+const isSoftware = ({ setup }: Reading): boolean => setup.kind === 'software';
 
 export function deviceRowOf({ placeOf }: Scope, series: SeriesState[], reading = readingOfDevice(series)): DeviceRow {
   const { cohort, model } = placeOf(reading.setup);
@@ -65,6 +69,7 @@ export function deviceRowOf({ placeOf }: Scope, series: SeriesState[], reading =
     clean: reading.clean,
     findings: [...new Set(series.flatMap(({ flags }) => flags))],
     latestAt: iso(last.latest.measuredAtMs),
+    isSoftware: isSoftware(reading),
   };
 }
 
@@ -97,7 +102,7 @@ function listedIn(store: Store, scope: Scope, query: DevicesQuery): Listed[] {
 }
 
 export function listDevices(store: Store, query: DevicesQuery): Page<DeviceRow> {
-  const { finding, sort: { key, direction } = { key: 'host', direction: 1 } } = query;
+  const { finding, kind, sort: { key, direction } = { key: 'host', direction: 1 } } = query;
   const scope = scopeOf(store, query, query.device === undefined && query.asOf === undefined ? TODAY : EVER);
   const sortValue = ({ series, reading }: Listed): string | number | null => {
     if (key === 'host') return latestOf(series).host;
@@ -108,9 +113,9 @@ export function listDevices(store: Store, query: DevicesQuery): Page<DeviceRow> 
     if (key === 'usableBytes' || figures.usableBytes === null) return figures.usableBytes;
     return advertisedBytes ? figures.usableBytes / advertisedBytes : null;
   };
-  const devices = listedIn(store, scope, query).filter(
-    ({ series }) => !finding || series.some(({ flags }) => flags.includes(finding)),
-  );
+  const devices = listedIn(store, scope, query)
+    .filter(({ series }) => !finding || series.some(({ flags }) => flags.includes(finding)))
+    .filter(({ reading }) => !kind || isSoftware(reading) === (kind === 'software'));
   // Many devices share a host or a model, and comparing names is slow.
   const sorted = [...groupBy(devices, sortValue)]
     .sort(([a], [b]) => compareValues(a, b, direction))
@@ -120,9 +125,11 @@ export function listDevices(store: Store, query: DevicesQuery): Page<DeviceRow> 
 }
 
 function devicesCsv({ items }: Page<DeviceRow>): string {
-  const own = Object.keys(deviceShape.shape).filter((name) => !COHORT_COLUMNS.includes(name));
+  // Newer columns come last, so that the released ones keep their places.
+  const last = [...COHORT_COLUMNS, 'isSoftware'];
+  const own = Object.keys(deviceShape.shape).filter((name) => !last.includes(name));
   const rows = items.map((row) => ({ ...row, apis: row.apis.join(' '), findings: row.findings.join(' ') }));
-  return toCsv([...own, ...COHORT_COLUMNS], rows);
+  return toCsv([...own, ...last], rows);
 }
 
 export const devicesQuery = declareQuery({

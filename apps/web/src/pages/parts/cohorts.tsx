@@ -2,13 +2,15 @@ import {
   compareValues,
   countOf,
   describeCohort,
+  formatMetric,
   groupBy,
   METRICS,
   type MetricName,
   type Summary,
+  withBound,
 } from '@tare/analysis';
 import type { CompareRow } from '@tare/answers';
-import { formatBytes, formatNumber, formatShare, MEMORY_TOLERANCE_BYTES } from '@tare/schema';
+import { formatBytes, formatNumber, formatShare, MEMORY_TOLERANCE_BYTES, SPEED_METRIC_NAMES } from '@tare/schema';
 import { Age, Badge, type Column, Table, type View } from '../../frame/mod.ts';
 import { SourceBadge } from './memory.tsx';
 
@@ -39,16 +41,20 @@ export function Figure({
   ];
   return (
     <span title={`${format(min)} to ${format(max)} over ${countOf(count, 'device')}`}>
-      {isLowerBound && 'at least '}
-      {format(median)}
+      {withBound(format(median), isLowerBound)}
       <small>{notes.filter(Boolean).join(', ')}</small>
     </span>
   );
 }
 
-function metricColumn(metric: MetricName, head = METRICS[metric].label): Column<CompareRow> {
+const SHORT_HEADS: Partial<Record<MetricName, string>> = {
+  largestAllocationBytes: 'Largest buffer',
+  triadBytesPerSecond: 'Bandwidth',
+};
+
+function metricColumn(metric: MetricName): Column<CompareRow> {
   return {
-    head,
+    head: SHORT_HEADS[metric] ?? METRICS[metric].label,
     numeric: true,
     sort: metric,
     cell: (row) => (
@@ -73,6 +79,7 @@ export function CohortTable({
   grouped: boolean;
   cardsUrl: (row: CompareRow) => string;
 }): View {
+  const speeds = SPEED_METRIC_NAMES.filter((name) => METRICS[name].isHeadline && rows.some((row) => row.metrics[name]));
   const columns: Column<CompareRow>[] = [
     {
       head: 'Cohort',
@@ -110,10 +117,9 @@ export function CohortTable({
         </>
       ),
     },
-    metricColumn('largestAllocationBytes', 'Largest buffer'),
+    metricColumn('largestAllocationBytes'),
     metricColumn('contextBytes'),
-    metricColumn('triadBytesPerSecond', 'Bandwidth'),
-    metricColumn('fp32FlopsPerSecond'),
+    ...speeds.map((name) => metricColumn(name)),
     {
       head: 'Basis and age',
       numeric: true,
@@ -175,8 +181,7 @@ export function DriverMatrix({ rows }: { rows: CompareRow[] }): View {
             <Badge tone="bad">−{formatBytes(lossBytes)}</Badge>{' '}
           </>
         )}
-        {isBound(row) && 'at least '}
-        {formatBytes(usable(row))}
+        {formatMetric('usableBytes', usable(row), isBound(row))}
         <small>{countOf(row.devices, 'card')}</small>
       </>
     );
@@ -200,7 +205,7 @@ export function DriverMatrix({ rows }: { rows: CompareRow[] }): View {
             ),
         },
         ...drivers.map((driver) => ({
-          head: driver ?? 'unknown',
+          head: <span class="name">{driver ?? 'unknown'}</span>,
           numeric: true,
           cell: (line: CompareRow[]) => cell(line, driver),
         })),

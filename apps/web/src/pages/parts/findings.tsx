@@ -1,6 +1,6 @@
 import { describeHolder, PROBLEM_KINDS, problemKindOf, titleOfFinding } from '@tare/analysis';
 import { type Api, apiLabel, type Finding, type Holder, type Report } from '@tare/schema';
-import { Badge, type Tone, type View } from '../../frame/mod.ts';
+import { Badge, Prose, type Tone, type View } from '../../frame/mod.ts';
 import { SEVERITY_TONES } from './problems.tsx';
 
 export function describeFinding(code: string): { title: string; tone: Tone } {
@@ -44,7 +44,7 @@ export function NoFault({ isTested }: { isTested: boolean }): View {
   );
 }
 
-export function Findings({ findings }: { findings: ShownFinding[] }): View {
+export function Findings({ findings, host }: { findings: ShownFinding[]; host: string | null }): View {
   return (
     <ul class="items">
       {findings.map(({ code, message, advice, api, since }) => (
@@ -53,8 +53,14 @@ export function Findings({ findings }: { findings: ShownFinding[] }): View {
           <span class="muted small">
             {[code, api && apiLabel(api), since && `since ${since.slice(0, 10)}`].filter(Boolean).join(' · ')}
           </span>
-          <div>{message}</div>
-          {advice && <p>What to do: {advice}</p>}
+          <div>
+            <Prose text={message} host={host} />
+          </div>
+          {advice && (
+            <p>
+              What to do: <Prose text={advice} host={host} />
+            </p>
+          )}
         </li>
       ))}
     </ul>

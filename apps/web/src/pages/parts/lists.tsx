@@ -1,7 +1,8 @@
-import { countOf, describeEcc, isLowerBound } from '@tare/analysis';
+import { countOf, describeEcc, formatMetric, isLowerBound, withBound } from '@tare/analysis';
 import type { DeviceRow, HostState } from '@tare/answers';
 import { apiLabel, basisOf, formatBytes, formatShare } from '@tare/schema';
 import type { Reject, StoredReport } from '@tare/store';
+import type { Child, PropsWithChildren } from 'hono/jsx';
 import { Age, Badge, Meter, Notice, paths, Table, type Tone, type View } from '../../frame/mod.ts';
 import { FindingBadges } from './findings.tsx';
 import { SourceBadge } from './memory.tsx';
@@ -21,51 +22,77 @@ export function HostBadge({ status }: { status: HostState }): View {
   return <Badge tone={STATE_TONES[status]}>{status}</Badge>;
 }
 
+export function SoftwareBadge(): View {
+  return <Badge tone="warn">a CPU, not a card</Badge>;
+}
+
 export function DeviceBadge({ state }: Pick<DeviceRow, 'state'>): View | null {
   return state === 'present' ? null : <Badge tone={state === 'missing' ? 'bad' : 'plain'}>{state}</Badge>;
 }
 
 /** The reference results were measured on no host of the user's. */
 export function HostLink({ host, source }: { host: string | null; source?: string }): View {
-  if (host === null || source === 'reference')
-    return <span class="muted">{source === 'reference' ? 'reference' : 'unnamed'}</span>;
+  if (source === 'reference') return <span class="muted">reference</span>;
+  if (host === null) return <span class="muted">unnamed</span>;
   return (
-    <a class="nowrap" href={paths.host(host)}>
+    <a class="name" href={paths.host(host)}>
       {host}
     </a>
   );
 }
 
-export function Share({ share }: { share: number | null }): View {
+function Share({ share, isLowerBound }: { share: number | null; isLowerBound: boolean }): View {
   return share === null ? (
     <span class="muted">unknown</span>
   ) : (
     <>
       <Meter share={share} />
-      {formatShare(share)}
+      {withBound(formatShare(share), isLowerBound)}
     </>
   );
 }
 
-export function DeviceTable({ devices, sortable = false }: { devices: DeviceRow[]; sortable?: boolean }): View {
+interface DeviceNameProps {
+  name: string;
+  /** Shown whole, since like cards' ids may differ anywhere. */
+  id: string;
+  href: string;
+}
+
+export function DeviceName({ name, id, href, children }: PropsWithChildren<DeviceNameProps>): View {
+  return (
+    <span class="wordy device">
+      <a href={href}>{name}</a> {children}
+      <small>{id}</small>
+    </span>
+  );
+}
+
+interface DeviceTableProps {
+  devices: DeviceRow[];
+  sortable?: boolean;
+  empty?: Child;
+}
+
+export function DeviceTable({
+  devices,
+  sortable = false,
+  empty = 'No card has a report here yet.',
+}: DeviceTableProps): View {
   const sort = (key: string): string | undefined => (sortable ? key : undefined);
   return (
     <Table
       caption="Devices"
       rows={devices}
-      empty="No device has a report here yet."
+      empty={empty}
       columns={[
         {
           head: 'Device',
           sort: sort('model'),
-          cell: ({ key, model, id, state }) => (
-            <>
-              <a class="wordy" href={paths.device(key)}>
-                {model}
-              </a>{' '}
-              <DeviceBadge state={state} />
-              <small class="clip">{id}</small>
-            </>
+          cell: ({ key, model, id, state, isSoftware }) => (
+            <DeviceName name={model} id={id} href={paths.device(key)}>
+              <DeviceBadge state={state} /> {isSoftware && <SoftwareBadge />}
+            </DeviceName>
           ),
         },
         { head: 'Host', sort: sort('host'), cell: (device) => <HostLink {...device} /> },
@@ -73,7 +100,7 @@ export function DeviceTable({ devices, sortable = false }: { devices: DeviceRow[
           head: 'Driver',
           cell: ({ driver, apis, ecc }) => (
             <>
-              {driver ?? 'unknown'}
+              <span class="name">{driver ?? 'unknown'}</span>
               <small>{[...apis.map((api) => apiLabel(api)), describeEcc(ecc)].filter(Boolean).join(' · ')}</small>
             </>
           ),
@@ -84,8 +111,7 @@ export function DeviceTable({ devices, sortable = false }: { devices: DeviceRow[
           sort: sort('usableBytes'),
           cell: ({ usableBytes, advertisedBytes, totalBytes, isLowerBound }) => (
             <>
-              {isLowerBound && 'at least '}
-              {formatBytes(usableBytes)}
+              {formatMetric('usableBytes', usableBytes, isLowerBound)}
               {(advertisedBytes ?? totalBytes) !== null && (
                 <small>of {formatBytes(advertisedBytes ?? totalBytes)}</small>
               )}
@@ -96,7 +122,9 @@ export function DeviceTable({ devices, sortable = false }: { devices: DeviceRow[
           head: 'Of advertised',
           numeric: true,
           sort: sort('usableShare'),
-          cell: ({ usableShare, clean }) => <Share share={clean ? usableShare : null} />,
+          cell: ({ usableShare, clean, isLowerBound }) => (
+            <Share share={clean ? usableShare : null} isLowerBound={isLowerBound} />
+          ),
         },
         { head: 'Findings', cell: ({ findings }) => <FindingBadges codes={findings} /> },
         { head: 'Basis', cell: (device) => <SourceBadge cohort={device} /> },
@@ -119,12 +147,18 @@ export function DamageNotice({ damaged }: { damaged?: number }): View | null {
   );
 }
 
-export function ReportTable({ reports }: { reports: StoredReport[] }): View {
+export function ReportTable({
+  reports,
+  empty = 'There are no reports here yet.',
+}: {
+  reports: StoredReport[];
+  empty?: Child;
+}): View {
   return (
     <Table
       caption="Reports"
       rows={reports}
-      empty="There are no reports here yet."
+      empty={empty}
       columns={[
         {
           head: 'Measured',
@@ -136,20 +170,20 @@ export function ReportTable({ reports }: { reports: StoredReport[] }): View {
         },
         {
           head: 'Device',
-          cell: ({ report, deviceKey }) => (
-            <a class="wordy" href={paths.device(deviceKey)}>
-              {report.device.name ?? report.device.id}
-            </a>
+          cell: ({ report: { device }, deviceKey }) => (
+            <DeviceName name={device.name ?? 'Unnamed device'} id={device.id} href={paths.device(deviceKey)}>
+              {device.kind === 'software' && <SoftwareBadge />}
+            </DeviceName>
           ),
         },
         { head: 'Host', cell: (stored) => <HostLink host={stored.host} source={stored.source} /> },
         { head: 'API', cell: ({ report: { api } }) => api && apiLabel(api) },
-        { head: 'Driver', cell: ({ report }) => report.device.driver },
+        { head: 'Driver', cell: ({ report }) => <span class="name">{report.device.driver}</span> },
         {
           head: 'Usable',
           numeric: true,
           cell: ({ report }) =>
-            `${report.memory.usableBytes !== null && isLowerBound(report, 'usableBytes') ? 'at least ' : ''}${formatBytes(report.memory.usableBytes)}`,
+            formatMetric('usableBytes', report.memory.usableBytes, isLowerBound(report, 'usableBytes')),
         },
         { head: 'Findings', cell: ({ report }) => <FindingBadges codes={report.findings.map(({ code }) => code)} /> },
         { head: 'Basis', cell: ({ source, report }) => <SourceBadge cohort={{ source, basis: basisOf(report) }} /> },
@@ -158,13 +192,13 @@ export function ReportTable({ reports }: { reports: StoredReport[] }): View {
   );
 }
 
-export function RejectTable({ rejects }: { rejects: Reject[] }): View {
+export function RejectTable({ rejects, empty }: { rejects: Reject[]; empty?: Child }): View {
   return (
     <Table
       caption="Rejected messages"
       blocks
       rows={rejects}
-      empty="No message has been rejected."
+      empty={empty}
       columns={[
         { head: 'Received', cell: ({ receivedAt }) => <Age at={receivedAt} /> },
         { head: 'Host', cell: ({ agent }) => <HostLink host={agent} /> },

@@ -2,13 +2,15 @@ import {
   BREAKDOWN_LABELS,
   BREAKDOWN_STEPS,
   type Breakdown,
+  breakdownTotalBytes,
   type Cohort,
   countOf,
   describeEcc,
+  formatStep,
   type GroupTotal,
-  sizeOf,
   type Waterfall,
   type WaterfallKey,
+  withBound,
 } from '@tare/analysis';
 import { formatBytes, formatNumber, formatShare, GiB, TiB } from '@tare/schema';
 import { type BarRow, BasisBadge, Chart, type Color, type Segment, Table, type View } from '../../frame/mod.ts';
@@ -46,7 +48,7 @@ export function SourceBadge({ cohort: { source, basis } }: { cohort: Pick<Cohort
 }
 
 /** The steps end to end, each divided by `divisor`. */
-export function stack(
+export function breakdownSegments(
   breakdown: Breakdown,
   divisor = 1,
   steps = BREAKDOWN_STEPS,
@@ -56,7 +58,8 @@ export function stack(
   return steps
     .filter((step) => breakdown[step] > 0)
     .map((step) => {
-      const [name, start] = [BREAKDOWN_LABELS[step], from];
+      const name = BREAKDOWN_LABELS[step];
+      const start = from;
       from += breakdown[step] / divisor;
       return { name, from: start, to: from, color: STEP_COLORS[step], text: `${name}: ${describe(breakdown[step])}` };
     });
@@ -85,12 +88,13 @@ interface TotalsProps {
 export function SizeChart({ totals, hrefOf }: TotalsProps): View {
   const rows = totals.map((total) => {
     const { breakdown, devices, advertisedBytes } = total;
-    const note = `${total.display ? 'at least ' : ''}${formatNumber(breakdown.usableBytes / devices / GiB, 1)} of ${formatAmount(advertisedBytes / devices)}`;
+    const usable = withBound(formatNumber(breakdown.usableBytes / devices / GiB, 1), total.display === true);
+    const share = formatShare(breakdown.usableBytes / advertisedBytes);
     return {
       ...labelOf(total, totals),
       href: hrefOf?.(total),
-      note: `${note} · ${formatShare(breakdown.usableBytes / advertisedBytes)}`,
-      segments: stack(breakdown, devices),
+      note: `${usable} of ${formatAmount(advertisedBytes / devices)} · ${share}`,
+      segments: breakdownSegments(breakdown, devices),
     };
   });
   return (
@@ -108,8 +112,8 @@ export function ShareChart({ totals, hrefOf }: TotalsProps): View {
     return {
       ...labelOf(total, totals),
       href: hrefOf?.(total),
-      note: `${total.display ? 'at least ' : ''}${share(breakdown.usableBytes)}`,
-      segments: stack(breakdown, advertisedBytes, BREAKDOWN_STEPS, share),
+      note: withBound(share(breakdown.usableBytes), total.display === true),
+      segments: breakdownSegments(breakdown, advertisedBytes, BREAKDOWN_STEPS, share),
     };
   });
   return <Chart label="Usable memory as a share of the advertised size" spec={{ kind: 'bars', unit: 'share', rows }} />;
@@ -118,19 +122,15 @@ export function ShareChart({ totals, hrefOf }: TotalsProps): View {
 export function LossChart({ totals, hrefOf }: TotalsProps): View {
   const rows = totals.map((total) => {
     const { breakdown, devices } = total;
-    const note = formatBytes((sizeOf(breakdown) - breakdown.usableBytes) / devices);
+    const note = formatBytes((breakdownTotalBytes(breakdown) - breakdown.usableBytes) / devices);
     return {
       ...labelOf(total, totals),
       href: hrefOf?.(total),
       note,
-      segments: stack(breakdown, devices, BREAKDOWN_STEPS.slice(1)),
+      segments: breakdownSegments(breakdown, devices, BREAKDOWN_STEPS.slice(1)),
     };
   });
   return <Chart label="Memory that each card loses, by cause" spec={{ kind: 'bars', unit: 'bytes', rows }} />;
-}
-
-function signed({ kind, bytes }: Waterfall['steps'][number]): string {
-  return kind === 'level' ? formatBytes(bytes) : `${bytes < 0 ? '+' : '−'}${formatBytes(Math.abs(bytes))}`;
 }
 
 /** The losses are a few parts in a hundred, so the axis starts near them. */
@@ -152,12 +152,13 @@ export function WaterfallChart({ waterfall: { steps, isLowerBound } }: { waterfa
     return {
       label,
       detail: key === 'advertised' ? undefined : basis,
-      note: `${key === 'usable' && isLowerBound ? 'at least ' : ''}${signed(step)}`,
+      note: formatStep(step, isLowerBound),
       segments: [segment],
     };
   });
   const edges = rows.flatMap(({ segments }) => segments.flatMap(({ from, to }) => (from === 0 ? [to] : [from, to])));
-  const [low, high] = [Math.min(...edges), Math.max(...edges)];
+  const low = Math.min(...edges);
+  const high = Math.max(...edges);
   const start = Math.floor((low - (high - low) / 2) / GiB) * GiB;
   const min = low < high && start > high / 2 ? start : 0;
   return (
@@ -172,7 +173,7 @@ export function WaterfallChart({ waterfall: { steps, isLowerBound } }: { waterfa
   );
 }
 
-export function WaterfallTable({ waterfall: { steps } }: { waterfall: Waterfall }): View {
+export function WaterfallTable({ waterfall: { steps, isLowerBound } }: { waterfall: Waterfall }): View {
   return (
     <Table
       caption="The steps of the waterfall"
@@ -192,7 +193,7 @@ export function WaterfallTable({ waterfall: { steps } }: { waterfall: Waterfall 
           numeric: true,
           cell: (step) => (
             <>
-              {signed(step)}
+              {formatStep(step, isLowerBound)}
               <small>{formatNumber(Math.abs(step.bytes))} bytes</small>
             </>
           ),

@@ -1,4 +1,4 @@
-import { countOf, METRICS, type MetricName, sizeOf } from '@tare/analysis';
+import { breakdownTotalBytes, countOf, METRICS, type MetricName, withBound } from '@tare/analysis';
 import {
   describeSideDifference,
   describeSideFigure,
@@ -31,22 +31,27 @@ import {
   type View,
 } from '../../frame/mod.ts';
 import { Figure } from './cohorts.tsx';
+import { shortId } from './device-ids.ts';
 import { EFFECT_TONES } from './effects.tsx';
-import { stack } from './memory.tsx';
+import { breakdownSegments } from './memory.tsx';
 
 /** A larger fleet's cards are typed in, or narrowed by the filters first. */
 const CARDS_OFFERED = 300;
 
-const detailOf = ({ device, setup }: SideColumn): string =>
-  [device && `${device.host ?? 'unnamed'} …${device.id.slice(-4)}`, setup].filter(Boolean).join(' · ');
+function detailOf({ device, setup }: SideColumn, all: SideColumn[]): string {
+  const ids = all.flatMap((column) => column.device?.id ?? []);
+  return [device && `${device.host ?? 'unnamed'} ${shortId(device.id, ids)}`, setup].filter(Boolean).join(' · ');
+}
 
-function barOf(column: SideColumn): BarRow[] {
+function barOf(column: SideColumn, all: SideColumn[]): BarRow[] {
   const { model: label, breakdown, advertisedBytes, figures } = column;
-  const [usable, detail] = [figures.usableBytes, detailOf(column)];
+  const usable = figures.usableBytes;
+  const detail = detailOf(column, all);
   if (!usable) return [];
   if (breakdown) {
-    const note = `${usable.isLowerBound ? 'at least ' : ''}${formatNumber(breakdown.usableBytes / MiB)} of ${formatBytes(sizeOf(breakdown))}`;
-    return [{ label, detail, note, segments: stack(breakdown) }];
+    const mebibytes = withBound(formatNumber(breakdown.usableBytes / MiB), usable.isLowerBound);
+    const note = `${mebibytes} of ${formatBytes(breakdownTotalBytes(breakdown))}`;
+    return [{ label, detail, note, segments: breakdownSegments(breakdown) }];
   }
   const estimated = usable.basis === 'estimated';
   const note = `${describeSideFigure('usableBytes', usable)}${advertisedBytes ? ` of ${formatBytes(advertisedBytes)}` : ''}`;
@@ -61,7 +66,7 @@ function Head({ column, all }: { column: SideColumn; all: SideColumn[] }): View 
   return (
     <>
       {device ? <a href={paths.device(device.key)}>{model}</a> : model}
-      <small>{detailOf(column)}</small>
+      <small>{detailOf(column, all)}</small>
       <small>
         {latestAt && (
           <>
@@ -115,6 +120,7 @@ function AddPicks({ query, cards }: { query: Filter; cards: number }): View {
     cards > CARDS_OFFERED
       ? []
       : listDevices(store, { ...query, sort: undefined, cursor: 0, limit: CARDS_OFFERED }).items;
+  const ids = devices.map(({ id }) => id);
   const models = readCatalog(store).cards.map(({ id, name }) => [id, name] as const);
   return (
     <form method="get" class="inline-fields" autocomplete="off" aria-label="Add to side by side">
@@ -130,7 +136,7 @@ function AddPicks({ query, cards }: { query: Filter; cards: number }): View {
           blank="None"
           value=""
           options={devices.map(
-            ({ key, id, host, model }) => [key, `${host ?? 'unnamed'} · ${model} · …${id.slice(-4)}`] as const,
+            ({ key, id, host, model }) => [key, `${host ?? 'unnamed'} · ${model} · ${shortId(id, ids)}`] as const,
           )}
         />
       )}
@@ -149,7 +155,7 @@ interface SideProps {
 }
 
 export function SideBySidePanel({ answer: { columns, leftOut }, query, cards, csvUrl }: SideProps): View {
-  const bars = columns.flatMap(barOf);
+  const bars = columns.flatMap((column) => barOf(column, columns));
   const figures = columns.map(
     (column): Column<MetricName> => ({
       head: <Head column={column} all={columns} />,

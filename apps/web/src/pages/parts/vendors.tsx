@@ -81,7 +81,6 @@ function MarkTable({ marks }: { marks: ModelMark[] }): View {
   return (
     <Table
       caption="Models by size and vendor"
-      pinned
       rows={marks}
       groupOf={(mark) => (mark.advertisedBytes ? `${boxSizeOf(mark)} GB on the box` : 'No advertised size')}
       empty="No model matches these filters."

@@ -1,46 +1,50 @@
 import {
+  type CohortSummary,
   countOf,
   describeCohort,
   type Effect,
   exceptionOf,
+  formatMetric,
   METRIC_NAMES,
   METRICS,
   type MetricName,
 } from '@tare/analysis';
-import type { Standing } from '@tare/answers';
+import type { PeerComparison } from '@tare/answers';
 import { apiLabel, formatShare } from '@tare/schema';
 import { Badge, Panel, Table, type View } from '../../frame/mod.ts';
 import { Figure } from './cohorts.tsx';
 import { formatTime } from './lists.tsx';
 
 /** The headline figures, and all that drift judges. */
-const SHOWN = METRIC_NAMES.filter((name) => METRICS[name].isHeadline || METRICS[name].tolerance);
+const SHOWN_METRICS = METRIC_NAMES.filter((name) => METRICS[name].isHeadline || METRICS[name].tolerance);
 
-interface AgainstProps {
+interface DifferenceProps {
   metric: MetricName;
   value: number | null;
   other: number | undefined;
-  odd?: Effect;
+  outlying?: Effect;
 }
 
-function Against({ metric, value, other, odd }: AgainstProps): View {
+function Difference({ metric, value, other, outlying }: DifferenceProps): View {
   if (value === null || other === undefined) return <span class="muted">–</span>;
   const size = Math.abs(value - other);
   if (size === 0) return <span class="muted">the same</span>;
   const amount =
     METRICS[metric].unit === 'bytes' || other === 0 ? METRICS[metric].format(size) : formatShare(size / other);
   const text = `${value > other ? '+' : '−'}${amount}`;
-  return odd ? <Badge tone={odd.worse ? 'bad' : 'good'}>{text}</Badge> : <span>{text}</span>;
+  return outlying ? <Badge tone={outlying.worse ? 'bad' : 'good'}>{text}</Badge> : <span>{text}</span>;
 }
 
-/** Answers "is my number normal?". `odd` holds the figures in which drift finds it apart from its peers. */
-export function StandingPanel({ standing, odd }: { standing: Standing; odd: Effect[] }): View {
-  const { reading, cohort, reference } = standing;
+/** Answers "is my number normal?". `outlying` holds the figures in which drift finds it apart from its peers. */
+export function PeersPanel({ comparison, outlying }: { comparison: PeerComparison; outlying: Effect[] }): View {
+  const { reading, cohort, reference } = comparison;
   const { figures, setup } = reading;
   const others = [
     { name: 'Cohort', summary: cohort && cohort.devices > 1 ? cohort : null },
     { name: 'Reference', summary: reference },
   ];
+  const isBound = (metric: MetricName, { lowerBounds }: CohortSummary): boolean =>
+    exceptionOf(reading, metric).isLowerBound || lowerBounds.includes(metric);
   const hint = [
     `As of ${formatTime(reading.measuredAtMs)}.`,
     cohort && cohort.devices > 1
@@ -57,7 +61,7 @@ export function StandingPanel({ standing, odd }: { standing: Standing; odd: Effe
     >
       <Table
         caption={`This card against others, through ${setup.api}, ${setup.source}`}
-        rows={SHOWN.filter((metric) => figures[metric] !== null)}
+        rows={SHOWN_METRICS.filter((metric) => figures[metric] !== null)}
         columns={[
           { head: 'Figure', cell: (metric) => METRICS[metric].label },
           {
@@ -67,8 +71,7 @@ export function StandingPanel({ standing, odd }: { standing: Standing; odd: Effe
               const { isLowerBound, from = reading } = exceptionOf(reading, metric);
               return (
                 <>
-                  {isLowerBound && 'at least '}
-                  <strong>{METRICS[metric].format(figures[metric])}</strong>
+                  <strong>{formatMetric(metric, figures[metric], isLowerBound)}</strong>
                   {from.seq !== reading.seq && <small>of {formatTime(from.measuredAtMs)}</small>}
                 </>
               );
@@ -93,14 +96,10 @@ export function StandingPanel({ standing, odd }: { standing: Standing; odd: Effe
                     head: 'Difference',
                     numeric: true,
                     cell: (metric: MetricName) => (
-                      <Against
-                        odd={summary === cohort ? odd.find((effect) => effect.metric === metric) : undefined}
+                      <Difference
+                        outlying={summary === cohort ? outlying.find((effect) => effect.metric === metric) : undefined}
                         metric={metric}
-                        value={
-                          exceptionOf(reading, metric).isLowerBound || summary.lowerBounds.includes(metric)
-                            ? null
-                            : figures[metric]
-                        }
+                        value={isBound(metric, summary) ? null : figures[metric]}
                         other={summary.metrics[metric]?.median}
                       />
                     ),

@@ -1,8 +1,9 @@
-import { countOf, describeCohort, describeDifferences, METRICS, type MetricName } from '@tare/analysis';
+import { countOf, describeCohort, describeDifferences, formatMetric, METRICS, type MetricName } from '@tare/analysis';
 import type { History, HistoryLine, HistoryPoint } from '@tare/answers';
 import { apiLabel } from '@tare/schema';
 import { Chart, type Line, paths, Table, type Unit, type View } from '../../frame/mod.ts';
 import { lineColor } from './curves.tsx';
+import { shortId } from './device-ids.ts';
 import { SourceBadge } from './memory.tsx';
 
 const MARKS_SHOWN = 20;
@@ -15,20 +16,24 @@ export function unitOf(metric: MetricName): Unit {
 
 /** Names a line by what tells it from the others. */
 export function lineName(line: HistoryLine, all: HistoryLine[]): string {
-  const { device, model, api } = line;
-  const parts = device
-    ? [
-        all.some((other) => other.device?.key !== device.key) && `${device.host ?? model} …${device.id.slice(-4)}`,
-        api && apiLabel(api),
-      ]
-    : [all.some((other) => other.model !== model) && model, describeCohort(line)];
-  return (
-    [...parts, all.some(({ source }) => source !== line.source) && line.source].filter(Boolean).join(' · ') || model
-  );
+  const { device, model, api, source, points } = line;
+  const parts: (string | null)[] = [];
+  if (device) {
+    const ids = all.flatMap((other) => other.device?.id ?? []);
+    if (all.some((other) => other.device?.key !== device.key))
+      parts.push(`${device.host ?? model} ${shortId(device.id, ids)}`);
+    parts.push(api && apiLabel(api));
+  } else {
+    if (all.some((other) => other.model !== model)) parts.push(model);
+    parts.push(describeCohort(line));
+  }
+  if (all.some((other) => other.source !== source)) parts.push(source);
+  const name = parts.filter(Boolean).join(' · ') || model;
+  return points.some(({ isLowerBound }) => isLowerBound) ? `${name}, at least` : name;
 }
 
-/** `name` tells it from the other timelines of a page. */
-export function Timeline({ history: { metric, items, marks }, name }: { history: History; name?: string }): View {
+/** `name` tells it from the other charts of a page. */
+export function HistoryChart({ history: { metric, items, marks }, name }: { history: History; name?: string }): View {
   const { label } = METRICS[metric];
   if (items.length === 0) return <p class="empty">No clean report holds this figure in this period.</p>;
   const unit = unitOf(metric);
@@ -77,7 +82,7 @@ export function Timeline({ history: { metric, items, marks }, name }: { history:
 export function LineTable({ history: { metric, items } }: { history: History }): View {
   const end = (point: HistoryPoint | undefined): View => (
     <>
-      {METRICS[metric].format(point?.value ?? null)}
+      {formatMetric(metric, point?.value ?? null, point?.isLowerBound)}
       <small>
         {[point?.at.slice(0, 10), point?.drivers?.join(', ') ?? point?.setup?.driver].filter(Boolean).join(' · ')}
       </small>
