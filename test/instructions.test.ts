@@ -39,7 +39,9 @@ afterAll(() => Promise.all([browser.close(), hub.stop()]));
 const itemsOf = async (path: string) => (await (await fetch(`${hub.url}/api/v1/${path}`)).json()).items;
 
 test("the site's import and enroll reach the store that it shows", async () => {
-  const commands = (await printedSteps(await openPage(browser, hub.url))).flatMap((step) => step.commands);
+  const page = await openPage(browser, hub.url);
+  await page.goto('/fleet');
+  const commands = (await printedSteps(page)).flatMap((step) => step.commands);
   const printed = (name: string) => commands.find((command) => command.includes(` ${name} `));
 
   writeFileSync(join(home, 'loaner.json'), JSON.stringify([cardReport({ host: 'loaner' })]));
@@ -52,6 +54,7 @@ test("the site's import and enroll reach the store that it shows", async () => {
 
 test('"Add a machine" opens a broker that is on loopback first, and keeps the webhook secret', async () => {
   const page = await openPage(browser, hub.url);
+  await page.goto('/fleet');
   const [first, ...others] = await printedSteps(page);
   expect(first.text).toMatch(/listens on loopback.*with your webhook/);
   expect(first.commands).toEqual([

@@ -9,9 +9,8 @@ export interface PrintedStep {
   commands: string[];
 }
 
-/** The steps of "Add a machine", with those for a machine that cannot join. */
+/** The steps of "Add a machine" on this page, with those for a machine that cannot join. */
 export async function printedSteps(page: Page): Promise<PrintedStep[]> {
-  await page.goto('/fleet');
   await page.getByText('Or bring a file').click();
   const steps = await page.locator('.how-to > li').all();
   return Promise.all(

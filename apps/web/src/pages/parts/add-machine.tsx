@@ -112,7 +112,7 @@ export function AddMachine(): View {
             title="On the hub, import the file"
             text={
               <>
-                Or drop it on the <a href="/import">Import</a> page.
+                Copy <code>loaner.json</code> there first. Or drop it on the <a href="/import">Import</a> page.
               </>
             }
           >
