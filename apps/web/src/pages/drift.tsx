@@ -29,7 +29,7 @@ export const driftPage = newRoutes();
 
 const KIND_CHOICES = [
   ['change', 'Changes'],
-  ['peer', 'Odd cards'],
+  ['peer', 'Outliers'],
 ] as const;
 
 const VERDICT_CHOICES = [
