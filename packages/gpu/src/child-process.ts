@@ -1,4 +1,5 @@
 import { fork } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { ChildFunctions } from './child.ts';
@@ -16,6 +17,7 @@ export class ChildEndedError extends Error {}
 export interface Child {
   pid: number;
   call: BirpcReturn<ChildFunctions>;
+  keepParentAlive(isKept: boolean): void;
   kill(): Promise<void>;
 }
 
@@ -47,13 +49,18 @@ export function startChild(environment: NodeJS.ProcessEnv = {}): Child {
     call.$close(new ChildEndedError([`the probe's process ${how}`, lastWords.trim()].filter(Boolean).join(': '))),
   );
 
+  const keepParentAlive = (isKept: boolean): void => {
+    for (const handle of [child, child.channel, child.stderr as Socket | null]) {
+      if (isKept) handle?.ref();
+      else handle?.unref();
+    }
+  };
   const kill = async (): Promise<void> => {
     child.kill('SIGKILL');
     call.$close(new ChildEndedError("the probe's process was ended"));
     await Promise.race([exited, delay(EXIT_WAIT_MS, null, { ref: false })]);
+    keepParentAlive(false);
     child.stderr?.destroy();
-    child.channel?.unref();
-    child.unref();
   };
-  return { pid: child.pid ?? 0, call, kill };
+  return { pid: child.pid ?? 0, call, keepParentAlive, kill };
 }

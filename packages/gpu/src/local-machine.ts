@@ -2,6 +2,7 @@ import { APIS, type Api, OperationError } from '@tare/schema';
 import pTimeout from 'p-timeout';
 import { type Child, startChild } from './child-process.ts';
 import type { Device } from './device.ts';
+import { takeEarlyChildren } from './early-children.ts';
 import type { Machine, Session } from './machine.ts';
 
 /** NVML takes seconds to wake a sleeping card, and never returns from one that has fallen off the bus. */
@@ -23,8 +24,8 @@ function unlessHung<Result>(reading: Promise<Result>): Promise<Result> {
 
 /** This host. The monitors have a child of their own, so that they answer while a driver call blocks another. */
 export function localMachine(): Machine {
-  const monitor = startChild();
-  const children = [monitor];
+  const [monitor = startChild(), ...unused] = takeEarlyChildren();
+  const children = [monitor, ...unused];
   return {
     source: 'measured',
     apis: APIS,
@@ -36,7 +37,7 @@ export function localMachine(): Machine {
     readConditions: (deviceId) => unlessHung(monitor.call.readConditions(deviceId)),
     findFftLibrary: () => unlessHung(monitor.call.findFftLibrary()),
     start(api, environment): Session {
-      const child = startChild(environment);
+      const child = environment ? startChild(environment) : (unused.shift() ?? startChild());
       children.push(child);
       return {
         pid: child.pid,

@@ -19,9 +19,10 @@ export const DEVICE_PROBES: Probe[] = [
   context,
   capacity,
   largestAllocation,
-  granularity,
   fragmentation,
+  // The driver clears a card that was full before it allocates again, which it can do while these processes start.
   extraContexts,
+  granularity,
   localMemory,
   bandwidth,
   transfer,

@@ -22,6 +22,8 @@ export interface Probe {
   description: string;
   /** When no other card of the host may be probed at the same time. */
   runsAlone?: 'always' | 'unattended';
+  /** How often it calls `startProcess`. These processes boot during the probes before it. */
+  extraProcesses?: number;
   /** Whatever it leaves allocated or open is freed after it. */
   run(bench: Bench): Promise<ProbeFigures>;
 }

@@ -27,12 +27,15 @@ export async function probeMachine(machine: Machine, options: ProbeOptions): Pro
   const { skipped } = discovery;
   const reports: Report[] = [];
   const software: DiscoveredTarget[] = [];
-  for (const api of new Set(options.apis ?? machine.apis)) {
-    if (!machine.apis.includes(api)) {
+  const apis = [...new Set(options.apis ?? machine.apis)];
+  // The later APIs' processes boot while the first one's is at work.
+  const sessions = new Map(apis.filter((api) => machine.apis.includes(api)).map((api) => [api, machine.start(api)]));
+  for (const api of apis) {
+    if (!sessions.has(api)) {
       skipped.push({ api, reason: `the simulated card's API is ${machine.apis.join(', ')}` });
       continue;
     }
-    const discovered = await discovery.targetsOf(api);
+    const discovered = await discovery.targetsOf(api, sessions.get(api));
     software.push(...discovered.filter(({ target }) => target.device.kind === 'software'));
     const gpus = discovered.filter(({ target }) => target.device.kind !== 'software');
     reports.push(...(await runSuites(machine, gpus, options)));

@@ -6,7 +6,6 @@ import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
 import { printJson, printNote } from '../output.ts';
 import { readProbeOptions } from './options.ts';
-import { printReport } from './print-report.ts';
 import { openProgressDisplay } from './progress.ts';
 
 /** Ctrl-Z is among them, since a stopped probe would go on holding the card. */
@@ -41,7 +40,11 @@ export async function probe(command: Command): Promise<void> {
 
   const { onProgress, onReport, clear } = await openProgressDisplay();
   const options = { ...readProbeOptions(command), signal: stop.signal, onProgress, onReport };
-  const run = await runProbesKeepingReports(options).finally(clear);
+  // The catalogue that a printed report needs loads while the driver starts.
+  const [run, { printReport }] = await Promise.all([
+    runProbesKeepingReports(options).finally(clear),
+    import('./print-report.ts'),
+  ]);
 
   const { skipped, faults } = run;
   const reports = anonymize ? (await import('@tare/importers')).anonymizeReports(run.reports) : run.reports;

@@ -10,6 +10,7 @@ export const extraContexts: Probe = {
   name: 'extra-contexts',
   methodVersion: 1,
   description: 'what the contexts of a second and a third process cost',
+  extraProcesses: EXTRA_PROCESSES,
   async run(bench): Promise<ProbeFigures> {
     const takenBytes = await startMeter(bench);
     // Twice over, since a context that does not fit fails with an error that hides the cause.

@@ -43,7 +43,8 @@ export class CardLease {
     readonly card: CardReading | null,
     readonly occupancy: Occupancy,
     private readonly unlock: (() => void) | null,
-    private unusedSession: Session | undefined,
+    /** Processes that have not opened the card. */
+    private readonly unusedSessions: Session[],
   ) {
     this.stopSignal = AbortSignal.any([this.intrusion.signal, ...(options.signal ? [options.signal] : [])]);
     this.watcher = card && new ProcessWatcher(() => machine.readUsage(card.device.id), card);
@@ -68,7 +69,15 @@ export class CardLease {
         [now, listingProcess.before].every((reading) => occupancyOf(reading) === 'idle');
       const card = isQuiet && listingProcess.before ? listingProcess.before : now;
       const occupancy = !unlock ? 'busy' : card ? occupancyOf(card) : 'unknown';
-      return new CardLease(machine, target, options, card, occupancy, unlock, listingProcess?.session);
+      return new CardLease(
+        machine,
+        target,
+        options,
+        card,
+        occupancy,
+        unlock,
+        listingProcess ? [listingProcess.session] : [],
+      );
     } catch (error) {
       unlock?.();
       throw error;
@@ -99,6 +108,12 @@ export class CardLease {
     return memory;
   }
 
+  /** Has this many processes ready. They load the API only when they are used. */
+  bootProcesses(count: number): void {
+    const { api, environment } = this.target;
+    while (this.unusedSessions.length < count) this.unusedSessions.push(this.machine.start(api, environment));
+  }
+
   stopWatching(): void {
     this.isWatching = false;
     this.watcher?.stop();
@@ -121,8 +136,7 @@ export class CardLease {
   private startSession(): Session {
     this.intrusion.signal.throwIfAborted();
     const { api, environment } = this.target;
-    const session = this.unusedSession ?? this.machine.start(api, environment);
-    this.unusedSession = undefined;
+    const session = this.unusedSessions.shift() ?? this.machine.start(api, environment);
     this.watcher?.addOwn(session.pid);
     if (this.sessions.push(session) === 1) {
       this.watcher?.watch().catch((error) => this.isWatching && this.intrusion.abort(error));
@@ -196,7 +210,7 @@ export class CardLease {
     this.stopWatching();
     this.intrusion.abort(new Error('the lease has ended'));
     try {
-      await this.endSessions([...this.sessions, ...(this.unusedSession ? [this.unusedSession] : [])]);
+      await this.endSessions([...this.sessions, ...this.unusedSessions]);
       if (wasOpen && !wasDisturbed && this.card) await this.watcher?.settlesTo((this.card.usedBytes ?? 0) + MiB);
     } finally {
       this.unlock?.();

@@ -43,9 +43,8 @@ export class Discovery {
     return (this.options.deviceIds?.includes(id) ?? true) && !this.options.skipDeviceIds?.includes(id);
   }
 
-  async targetsOf(api: Api): Promise<DiscoveredTarget[]> {
-    // Started now, so that Node boots while the monitor reads. It loads the API only when asked to list.
-    const session = this.machine.start(api);
+  /** `session` has booted by the time that the monitor has read. It loads the API only when asked to list. */
+  async targetsOf(api: Api, session = this.machine.start(api)): Promise<DiscoveredTarget[]> {
     await this.readCards();
     const alone = cardsToListAlone(api, [...this.cards, ...this.hidden], this.faults);
     const seen = new Set<string>();

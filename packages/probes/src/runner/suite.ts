@@ -3,6 +3,7 @@ import { describeUse, findingsOf, healthFindingsOf } from '@tare/analysis';
 import { type CardReading, ChildEndedError, type Machine } from '@tare/gpu';
 import { type DeviceInfo, messageOf, parseReport, REPORT_SCHEMA_VERSION, type Report } from '@tare/schema';
 import type { Bench } from '../bench/bench.ts';
+import { sumOf } from '../bench/memory.ts';
 import type { ProbeOptions } from '../contract.ts';
 import { DEVICE_PROBES, INVENTORY } from '../list.ts';
 import { type Probe, type ProbeFigures, SUITE_VERSION } from '../probe.ts';
@@ -155,6 +156,7 @@ export async function runSuite(
     const report = inventoryOf(machine, device, lease.card, target);
     const suite = new Suite(lease, report, options, host);
     const probes = DEVICE_PROBES.filter(({ name }) => options.only?.includes(name) ?? true);
+    if (!lease.obstacle) lease.bootProcesses(1 + sumOf(probes.map(({ extraProcesses = 0 }) => extraProcesses)));
     const run = { deviceName: device.name ?? listed.name, device, api, totalCount: probes.length };
     for (const [doneCount, probe] of probes.entries()) {
       await suite.run(probe, () => options.onProgress?.({ ...run, probe: probe.name, doneCount }));
