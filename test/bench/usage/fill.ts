@@ -1,6 +1,7 @@
 // Twenty cards' year goes through ingest, and SQL copies their rows to the other cards in the order in which a fleet
 // would have written them. Ingest itself would take hours.
 import { TIER_MS } from '@tare/analysis';
+import { planJobs, simulateRecord } from '@tare/demo';
 import { heartbeatSchema, roundDown } from '@tare/schema';
 import {
   addAgent,
@@ -13,8 +14,6 @@ import {
   storePath,
   writeLabels,
 } from '@tare/store';
-import { planJobs } from '../../../apps/cli/src/query/demo/jobs.ts';
-import { simulateRecord } from '../../../apps/cli/src/query/demo/usage.ts';
 import { deviceKeyOf } from '../../../packages/store/src/facts/identity.ts';
 import { uuidOf } from '../../support/reports.ts';
 import { GPUS_PER_HOST, hostName, MODELS, reportOf } from '../site/fleet.ts';

@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { listArgument } from '../measure/options.ts';
 import { secondsArgument } from '../options.ts';
 import { addAgentOptions } from './agent-options.ts';
-import { addCoordinatorOptions, addSiteOptions, HOST_FLAG } from './server-options.ts';
+import { addCoordinatorOptions, addSiteOptions, DEMO_PORT, HOST_FLAG, portArgument } from './server-options.ts';
 
 const waitArgument = (text: string): number => (Number.parseFloat(text) === 0 ? 0 : secondsArgument(text));
 
@@ -40,6 +40,13 @@ function addServiceCommands(program: Command): void {
     .option('--out <file>', 'with --once: also write the reports to this file')
     .action(async (_flags, command) => (await import('./agent.ts')).agent(command));
   addAgentOptions(agent);
+
+  program
+    .command('demo')
+    .description('serve the site over a simulated fleet, in a temporary store of its own')
+    .option(HOST_FLAG, 'where the site listens', '127.0.0.1')
+    .option('--port <port>', "the site's port; 0 takes a free one", portArgument, DEMO_PORT)
+    .action(async (_flags, command) => (await import('./demo.ts')).serveDemo(command));
 }
 
 function addAdminCommands(program: Command): void {

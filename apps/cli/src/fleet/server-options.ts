@@ -51,7 +51,7 @@ function keepOption(flag: string, description: string, preset: string): Option {
   return new Option(`${flag} <age>`, description).default(daysArgument(preset), preset).argParser(daysArgument);
 }
 
-const portArgument = wholeNumberArgument(0, 65_535);
+export const portArgument = wholeNumberArgument(0, 65_535);
 
 export function addSiteOptions(command: Command): Command {
   return command

@@ -62,11 +62,4 @@ export function addQueryCommands(program: Command): void {
     .option('--anonymize', 'strip host names, user names, serials and UUIDs')
     .addOption(serverOption());
   addParameterFlags(exporting, exportQuerySchema).action(() => writeExport(exporting));
-
-  program
-    .command('demo')
-    .description('serve the site over a simulated fleet, in a temporary store of its own')
-    .option('--host <address>', 'the address to listen on', '127.0.0.1')
-    .option('--port <port>', "the site's port; 0 takes a free one", '7430')
-    .action(async (_, command) => (await import('./demo/serve.ts')).serveDemo(command));
 }

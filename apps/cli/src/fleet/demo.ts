@@ -1,26 +1,23 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { wholeNumber } from '@tare/answers';
 import { adminToken, adminTokenFile } from '@tare/coordinator';
+import { simulateFleet } from '@tare/demo';
 import { pause } from '@tare/schema';
 import { openStore } from '@tare/store';
 import { startSite } from '@tare/web';
 import type { Command } from 'commander';
-import { exposureLines } from '../../fleet/banner.ts';
-import { describeInstallation } from '../../fleet/installation.ts';
-import { shutdownSignal } from '../../fleet/service.ts';
-import { SITE_WORKERS } from '../../fleet/site-workers.ts';
-import { globalOptions } from '../../options.ts';
-import { printJson, printLine, printNote } from '../../output.ts';
-import { simulateFleet } from './simulate.ts';
+import { globalOptions } from '../options.ts';
+import { printJson, printLine, printNote } from '../output.ts';
+import { exposureLines } from './banner.ts';
+import { describeInstallation } from './installation.ts';
+import { shutdownSignal } from './service.ts';
+import { SITE_WORKERS } from './site-workers.ts';
 
 const AGENTS_ACT_EVERY_MS = 2000;
 
 export async function serveDemo(command: Command): Promise<void> {
-  const options = command.opts<{ host: string; port: string }>();
-  const { host } = options;
-  const port = wholeNumber(options.port, 0, 65_535);
+  const { host, port } = command.opts<{ host: string; port: number }>();
   const shutdown = shutdownSignal();
   const dataDir = mkdtempSync(join(tmpdir(), 'tare-demo-'));
   const store = openStore(dataDir);

@@ -12,18 +12,19 @@ import {
 } from '@tare/schema';
 import { addUsage, pruneUsage, type Store } from '@tare/store';
 import type { DemoHost } from './fleet.ts';
-import { type DemoCard, type DemoJob, planJobs } from './jobs.ts';
+import { type DemoJob, planJobs, type WatchedCard } from './jobs.ts';
 
 const DAYS = 14;
 const SAMPLE_DAYS = 1;
 const SAMPLE_MS = 5000;
 /** This host's agent runs in a container, where the driver lists no processes. */
 const CONTAINER_HOST = 'infer-02';
-const [IDLE_WATTS, FULL_WATTS] = [25, 300];
+const IDLE_WATTS = 25;
+const FULL_WATTS = 300;
 
 export interface WatchedHost {
   name: string;
-  cards: DemoCard[];
+  cards: WatchedCard[];
   jobs: DemoJob[];
 }
 
@@ -70,7 +71,12 @@ function usageJobOf(job: DemoJob, period: TimeRange, hasSlurm: boolean): UsageJo
   const firstSeenMs = Math.max(0, job.fromMs - period.fromMs);
   const memory = { peakBytes, meanBytes: peakBytes, largestRiseBytes: null };
   return {
-    ...{ id: `${number}`, user, process, framework, fixedShare: null, foundRunning: false },
+    id: `${number}`,
+    user,
+    process,
+    framework,
+    fixedShare: null,
+    foundRunning: false,
     scheduler: hasSlurm ? 'slurm' : null,
     schedulerJob: hasSlurm ? `${number}` : null,
     firstSeenMs,

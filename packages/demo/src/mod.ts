@@ -1,0 +1,3 @@
+export { planJobs } from './jobs.ts';
+export { simulateFleet } from './simulate.ts';
+export { simulateRecord } from './usage.ts';
