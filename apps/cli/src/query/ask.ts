@@ -3,7 +3,7 @@ import { openStore } from '@tare/store';
 import type { Command } from 'commander';
 import { withExistingStore } from '../fleet/existing-store.ts';
 import { globalOptions } from '../options.ts';
-import { printable, printData, printJson, printNote, printTable } from '../output.ts';
+import { printData, printJson, printNote, printTable } from '../output.ts';
 import { askServer } from '../server.ts';
 import { parametersOf } from './flags.ts';
 
@@ -12,11 +12,6 @@ export type Printer = (answer: never) => void;
 
 /** These two have always printed their items alone as JSON. */
 const BARE_LISTS = ['hosts', 'rejects'];
-
-/** A terminal would obey control characters in names. A file keeps them as they are. */
-export function forOutput(text: string): string {
-  return process.stdout.isTTY ? text.split('\n').map(printable).join('\n') : text;
-}
 
 export function noteNothingMatches(): void {
   printNote(

@@ -1,19 +1,47 @@
 import { once } from 'node:events';
-import { exportQuerySchema, exportReports, parseQuery } from '@tare/answers';
-import { InputError, messageOf, OperationError } from '@tare/schema';
+import { EXPORT_TOTAL_HEADER, exportQuerySchema, exportReports, parseQuery } from '@tare/answers';
+import { formatNumber, InputError, messageOf, OperationError } from '@tare/schema';
 import { openStore } from '@tare/store';
 import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
-import { printNote } from '../output.ts';
+import { printData, printNote } from '../output.ts';
 import { fetchServer } from '../server.ts';
-import { forOutput } from './ask.ts';
 
-async function* download(server: string, query: Record<string, string>): AsyncGenerator<string> {
-  const { body } = await fetchServer(server, '/api/v1/export', { query });
+/** Counts the rows of a text that comes in chunks. In CSV, a line break between quotes belongs to its cell. */
+function rowCounter(isCsv: boolean): (chunk: string) => number {
+  let isQuoted = false;
+  return (chunk) => {
+    let rows = 0;
+    for (const [mark] of chunk.matchAll(isCsv ? /["\n]/g : /\n/g)) {
+      if (mark === '"') isQuoted = !isQuoted;
+      else if (!isQuoted) rows++;
+    }
+    return rows;
+  };
+}
+
+async function* download(
+  server: string,
+  query: Record<string, string>,
+  onLeftOut: (message: string) => void,
+): AsyncGenerator<string> {
+  const { body, headers } = await fetchServer(server, '/api/v1/export', { query });
+  const isCsv = headers.get('Content-Type')?.startsWith('text/csv') ?? false;
+  const countRows = rowCounter(isCsv);
+  const headerRows = isCsv ? 1 : 0;
+  let missing = Number(headers.get(EXPORT_TOTAL_HEADER)) + headerRows;
   try {
-    if (body) yield* body.pipeThrough(new TextDecoderStream()) as unknown as AsyncIterable<string>;
+    for await (const chunk of (body?.pipeThrough(new TextDecoderStream()) ?? []) as AsyncIterable<string>) {
+      missing -= countRows(chunk);
+      yield chunk;
+    }
   } catch (error) {
     throw new OperationError(`the export is incomplete, because ${server} broke off: ${messageOf(error)}`);
+  }
+  if (missing > 0) {
+    onLeftOut(
+      `${server} left out ${formatNumber(missing)} of the reports, as damaged or just removed: run \`tare check\``,
+    );
   }
 }
 
@@ -33,12 +61,14 @@ export async function writeExport(command: Command): Promise<void> {
   const options = { ...rest, anonymize: `${Boolean(anonymize)}` };
   const query = parseQuery(exportQuerySchema, options);
   if (json && query.format === 'csv') throw new InputError('--json and --format csv cannot both be given');
-  const leaveOut = ({ message }: Error): void => {
-    printNote(`tare: left out, because ${message}`);
+  const onLeftOut = (message: string): void => {
+    printNote(`tare: ${message}`);
     process.exitCode = 1;
   };
-  const chunks = server ? download(server, options) : exportReports(openStore(dataDir), query, leaveOut);
+  const chunks = server
+    ? download(server, options, onLeftOut)
+    : exportReports(openStore(dataDir), query, ({ message }) => onLeftOut(`left out, because ${message}`));
   for await (const chunk of json ? asArray(chunks) : chunks) {
-    if (!process.stdout.write(forOutput(chunk))) await once(process.stdout, 'drain');
+    if (!printData(chunk)) await once(process.stdout, 'drain');
   }
 }

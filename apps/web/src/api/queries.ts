@@ -1,6 +1,7 @@
 import { createRoute } from '@hono/zod-openapi';
 import {
   choiceParameter,
+  EXPORT_TOTAL_HEADER,
   exportQuerySchema,
   exportReports,
   type Filter,
@@ -51,7 +52,13 @@ queryApi.openapi(
     summary: 'All matching reports that can be read, as a stream, the oldest first',
     request: { query: exportQuerySchema },
     responses: {
-      200: { description: 'One report a line.', content: { [CONTENT_TYPES.jsonl]: TEXT, [CONTENT_TYPES.csv]: TEXT } },
+      200: {
+        description: 'One report a line.',
+        headers: z.object({
+          [EXPORT_TOTAL_HEADER]: z.int().describe('How many match. Fewer come if some are damaged.'),
+        }),
+        content: { [CONTENT_TYPES.jsonl]: TEXT, [CONTENT_TYPES.csv]: TEXT },
+      },
       ...BAD_REQUEST,
     },
   }),
@@ -66,7 +73,10 @@ queryApi.openapi(
         else controller.enqueue(Buffer.from(value));
       },
     });
-    return c.body(stream, 200, download('reports', query.format ?? 'jsonl'));
+    return c.body(stream, 200, {
+      ...download('reports', query.format ?? 'jsonl'),
+      [EXPORT_TOTAL_HEADER]: `${chunks.total}`,
+    });
   },
 );
 

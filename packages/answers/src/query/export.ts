@@ -2,7 +2,15 @@ import { setImmediate } from 'node:timers/promises';
 import { isComparable } from '@tare/analysis';
 import { anonymizeReports } from '@tare/importers';
 import { figuresOf, METRIC_NAMES, METRICS, methodVersionOf, type Report } from '@tare/schema';
-import { DamagedReportError, listPositions, type Position, readReportJson, type Store, setupOf } from '@tare/store';
+import {
+  countSelectedReports,
+  DamagedReportError,
+  listPositions,
+  type Position,
+  readReportJson,
+  type Store,
+  setupOf,
+} from '@tare/store';
 import * as z from 'zod';
 import { toCsv } from './csv.ts';
 import { FILTER, PERIOD, scopeOf, selectionOf } from './filter.ts';
@@ -10,6 +18,9 @@ import { modelOfReport } from './models.ts';
 import { choiceParameter } from './parameters.ts';
 
 export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
+
+/** Tells a client over HTTP how many reports to expect, so that it can tell when some were left out. */
+export const EXPORT_TOTAL_HEADER = 'X-Total-Count';
 
 export const exportQuerySchema = z.strictObject({
   ...FILTER,
@@ -59,6 +70,11 @@ function csvRowOf(report: Report, model: string): object {
   });
 }
 
+export interface ReportExport extends AsyncGenerator<string> {
+  /** How many reports match, the damaged ones included. */
+  total: number;
+}
+
 /**
  * Streams the reports that are stored now, the oldest first. A bad query throws at once, before anything is sent.
  * A damaged report is left out, and passed to `onDamaged`.
@@ -67,9 +83,10 @@ export function exportReports(
   store: Store,
   query: ExportQuery,
   onDamaged: (error: DamagedReportError) => void = () => {},
-): AsyncGenerator<string> {
+): ReportExport {
   const scope = scopeOf(store, query);
-  const [selection, lastSeq] = [selectionOf(scope, query), scope.snapshot.seq];
+  const selection = selectionOf(scope, query);
+  const lastSeq = scope.snapshot.seq;
 
   const lineOf = (seq: number): string => {
     try {
@@ -88,7 +105,7 @@ export function exportReports(
   };
   const render = (seqs: number[]): string => seqs.map(lineOf).join('');
 
-  return (async function* () {
+  async function* chunks(): AsyncGenerator<string> {
     if (query.format === 'csv') yield toCsv(CSV_COLUMNS, []);
     let positions: Position[] = [];
     do {
@@ -103,5 +120,6 @@ export function exportReports(
         await setImmediate();
       }
     } while (positions.length === REPORTS_PER_LOOKUP);
-  })();
+  }
+  return Object.assign(chunks(), { total: countSelectedReports(store, selection, lastSeq) });
 }

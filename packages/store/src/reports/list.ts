@@ -1,4 +1,4 @@
-import { and, asc, desc, gte, lte, sql } from 'drizzle-orm';
+import { and, asc, count, desc, gte, lte, type SQL, sql } from 'drizzle-orm';
 import type { ReportSelection } from '../facts/selection.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
@@ -13,13 +13,29 @@ export interface ReportPage {
   limit: number;
 }
 
+function isSelected({ setupIds, seriesIds, sinceMs, untilMs }: ReportSelection): SQL | undefined {
+  return and(
+    seriesIds ? among(reports.seriesId, seriesIds) : undefined,
+    // A plus keeps SQLite from the index on setups where the one on series is narrower.
+    among(seriesIds ? sql`+${reports.setupId}` : reports.setupId, setupIds),
+    gte(reports.measuredAtMs, sinceMs),
+    lte(reports.measuredAtMs, untilMs),
+  );
+}
+
+/** Of those up to the one numbered `lastSeq`. */
+export function countSelectedReports({ db }: Store, selection: ReportSelection, lastSeq: number): number {
+  // The plus keeps SQLite on the index, and off the table's wide rows.
+  const condition = and(isSelected(selection), lte(sql`+${reports.seq}`, lastSeq));
+  return db.select({ total: count() }).from(reports).where(condition).get()?.total ?? 0;
+}
+
 /** Reads only an index, and of each setup or series no more of it than can be on the page. */
 export function listPositions(
   store: Store,
   selection: ReportSelection,
   { order, after, limit }: ReportPage,
 ): Position[] {
-  const { setupIds, seriesIds } = selection;
   const { measuredAtMs, seq } = reports;
   const forward = order === 'oldest-first';
   const direction = forward ? asc : desc;
@@ -31,11 +47,7 @@ export function listPositions(
     .from(reports)
     .where(
       and(
-        seriesIds ? among(reports.seriesId, seriesIds) : undefined,
-        // A plus keeps SQLite from the index on setups where the one on series is narrower.
-        among(seriesIds ? sql`+${reports.setupId}` : reports.setupId, setupIds),
-        gte(measuredAtMs, sinceMs),
-        lte(measuredAtMs, untilMs),
+        isSelected({ ...selection, sinceMs, untilMs }),
         after && sql`(${measuredAtMs} <> ${after[0]} or ${seq} ${sql.raw(forward ? '>' : '<')} ${after[1]})`,
       ),
     )
