@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { connectAgent, connectCoordinator, createCredential } from '@tare/bus';
-import { type AgentLink, agentNameFor, type Log, messageOf, type Notice, Problem, pause } from '@tare/schema';
+import { type AgentLink, type AgentNotice, agentNameFor, LastingFault, type Log, messageOf, pause } from '@tare/schema';
 import {
   addAgent,
   listAgents,
@@ -61,7 +61,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     throw error;
   }
 
-  const notify = (agent: string, notice: Notice): void => (link ?? direct)?.notify(agent, notice);
+  const notify = (agent: string, notice: AgentNotice): void => (link ?? direct)?.notify(agent, notice);
   const intake = new Intake({ store, reportsPerMinute, notify, log });
   const direct = local && !nats ? new DirectLink(local.name, intake) : null;
   const link =
@@ -81,7 +81,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
       },
     });
 
-  const problem = new Problem(log, 'heartbeats and enrolments are saved again');
+  const fault = new LastingFault(log, 'heartbeats and enrolments are saved again');
   let announcedRequests = new Set<string>();
   const tick = async (): Promise<void> => {
     try {
@@ -97,9 +97,9 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
         if (heard.has(agent) || announcedRequests.has(id)) notify(agent, { type: 'cancel', id });
       }
       announcedRequests = new Set(requests.map(({ id }) => id));
-      if (heard.size > 0) problem.clear();
+      if (heard.size > 0) fault.clear();
     } catch (error) {
-      problem.raise(`cannot save heartbeats and enrolments in ${dataDir}: ${messageOf(error)}`);
+      fault.raise(`cannot save heartbeats and enrolments in ${dataDir}: ${messageOf(error)}`);
     }
   };
   const stopping = new AbortController();

@@ -1,17 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Age, AgentLink, Delivery, Heartbeat, Notice } from '@tare/schema';
+import type { AgentLink, AgentNotice, Delivery, Heartbeat, ReportAge } from '@tare/schema';
 import type { Intake } from './intake.ts';
 
 /** Joins the agent inside `tare up` to the coordinator where there is no broker. The spool and receipts are the same. */
 export class DirectLink implements AgentLink {
-  private readonly listeners: ((notice: Notice) => void)[] = [];
+  private readonly listeners: ((notice: AgentNotice) => void)[] = [];
 
   constructor(
     private readonly agent: string,
     private readonly intake: Intake,
   ) {}
 
-  async sendReport(key: string, body: Uint8Array, age?: Age): Promise<void> {
+  async sendReport(key: string, body: Uint8Array, age?: ReportAge): Promise<void> {
     // As over a network, the receipt never comes before the sender has finished sending.
     await nextTurn();
     await this.intake.takeReports([{ ...this.deliveryOf(body, key), ageMs: age?.ageMs }]);
@@ -21,11 +21,11 @@ export class DirectLink implements AgentLink {
     this.intake.takeHeartbeat(this.deliveryOf(new TextEncoder().encode(JSON.stringify(heartbeat)), null));
   }
 
-  onNotice(listener: (notice: Notice) => void): void {
+  onNotice(listener: (notice: AgentNotice) => void): void {
     this.listeners.push(listener);
   }
 
-  notify(agent: string, notice: Notice): void {
+  notify(agent: string, notice: AgentNotice): void {
     if (agent === this.agent) for (const listener of this.listeners) listener(notice);
   }
 

@@ -1,4 +1,4 @@
-import { type Delivery, type Notice, USAGE_RECORDS_PER_MINUTE } from '@tare/schema';
+import { type AgentNotice, type Delivery, USAGE_RECORDS_PER_MINUTE } from '@tare/schema';
 import { addAgent, listRejects, openDatabase, revokeAgent, type Store } from '@tare/store';
 import { expect, test } from 'vitest';
 import { recordingLog } from '../../../test/support/log.ts';
@@ -12,8 +12,8 @@ const DAY_MS = 86_400_000;
 function start(reportsPerMinute = 1000) {
   const store = openDatabase(scratchDir());
   addAgent(store, { name: 'a', publicKey: 'key', local: false });
-  const notices: Notice[] = [];
-  const notify = (_: string, notice: Notice) => notices.push(notice);
+  const notices: AgentNotice[] = [];
+  const notify = (_: string, notice: AgentNotice) => notices.push(notice);
   return { store, notices, intake: new Intake({ store, reportsPerMinute, notify, log: recordingLog() }) };
 }
 
@@ -28,7 +28,7 @@ const report = message('r', {
   device: { id: 'usage' },
 });
 const watchedMs = ({ sqlite }: Store) => sqlite.prepare('select total(watched_ms) from usage_hours').pluck().get();
-const receipted = (notices: Notice[]) => notices.flatMap((one) => (one.type === 'receipts' ? one.receipts : []));
+const receipted = (notices: AgentNotice[]) => notices.flatMap((one) => (one.type === 'receipts' ? one.receipts : []));
 
 test('a repeat gets its receipt again and counts once, and a bad record costs the others nothing', async () => {
   const { store, intake, notices } = start();

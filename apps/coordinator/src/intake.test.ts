@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { Delivery, Notice } from '@tare/schema';
+import type { AgentNotice, Delivery } from '@tare/schema';
 import { addAgent, findReport, listHosts, listRejects, openDatabase, readReportJson, revokeAgent } from '@tare/store';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -15,8 +15,8 @@ const iso = (ms: number) => new Date(ms).toISOString();
 function start(reportsPerMinute = 1000) {
   const store = openDatabase(scratchDir());
   for (const name of ['a', 'b']) addAgent(store, { name, publicKey: 'key', local: false });
-  const notices: [string, Notice][] = [];
-  const notify = (agent: string, notice: Notice) => {
+  const notices: [string, AgentNotice][] = [];
+  const notify = (agent: string, notice: AgentNotice) => {
     expect(store.sqlite.inTransaction, 'a notice before the commit').toBe(false);
     notices.push([agent, notice]);
   };

@@ -1,9 +1,9 @@
 import {
+  type AgentNotice,
   type Delivery,
+  LastingFault,
   type Log,
   messageOf,
-  type Notice,
-  Problem,
   type Receipt,
   USAGE_RECORDS_PER_MINUTE,
 } from '@tare/schema';
@@ -18,21 +18,21 @@ import {
   transactionWhenFree,
 } from '@tare/store';
 import { RateLimit } from './rate-limit.ts';
-import { readHeartbeat, readReports, TooNewError } from './reading.ts';
-import { isUsage, readUsage } from './reading-usage.ts';
+import { readHeartbeat, reportArrivals, TooNewError } from './reading.ts';
+import { isUsage, usageArrivals } from './reading-usage.ts';
 
 const MAX_REASON_LENGTH = 1000;
 
 export interface IntakeOptions {
   store: Store;
   reportsPerMinute: number;
-  notify: (agent: string, notice: Notice) => void;
+  notify: (agent: string, notice: AgentNotice) => void;
   log: Log;
 }
 
 interface Admission {
   admitted: Delivery[];
-  deferrals: Notice[];
+  deferrals: AgentNotice[];
 }
 
 function groupByAgent(deliveries: Delivery[]): Map<string, Delivery[]> {
@@ -69,7 +69,7 @@ function storeEach(deliveries: Delivery[], refusals: Map<Delivery, unknown>, add
 
 /** Takes what agents send into the store. One bad message never costs another its place. */
 export class Intake {
-  private readonly problem: Problem;
+  private readonly fault: LastingFault;
   private readonly rate: RateLimit;
   /** Usage has an allowance of its own, so that a backlog of it neither holds up reports nor fills the broker. */
   private readonly usageRate = new RateLimit(USAGE_RECORDS_PER_MINUTE);
@@ -81,7 +81,7 @@ export class Intake {
   private readonly heartbeats = new Map<string, Delivery>();
 
   constructor(private readonly options: IntakeOptions) {
-    this.problem = new Problem(options.log, 'the store takes reports again');
+    this.fault = new LastingFault(options.log, 'the store takes reports again');
     this.rate = new RateLimit(options.reportsPerMinute);
   }
 
@@ -103,18 +103,18 @@ export class Intake {
         });
         const refusals = new Map<Delivery, unknown>();
         const admitted = (kind: 'reports' | 'usage'): Delivery[] => turns.flatMap((turn) => turn[kind].admitted);
-        storeEach(admitted('reports'), refusals, (some) => addArrivals(store, readReports(some, refusals)));
-        storeEach(admitted('usage'), refusals, (some) => addUsage(store, readUsage(some, refusals)));
+        storeEach(admitted('reports'), refusals, (some) => addArrivals(store, reportArrivals(some, refusals)));
+        storeEach(admitted('usage'), refusals, (some) => addUsage(store, usageArrivals(some, refusals)));
         return turns.map(({ agent, reports, usage }) => ({
           agent,
           answers: [reports, usage].flatMap((turn) => [...this.answer(turn.admitted, refusals), ...turn.deferrals]),
         }));
       });
-      this.problem.clear();
+      this.fault.clear();
       for (const { agent, answers } of notices) for (const notice of answers) notify(agent, notice);
       return true;
     } catch (error) {
-      this.problem.raise(`cannot write to ${store.path}: ${messageOf(error)}. Agents keep their reports meanwhile`);
+      this.fault.raise(`cannot write to ${store.path}: ${messageOf(error)}. Agents keep their reports meanwhile`);
       for (const agent of groups.keys()) notify(agent, { type: 'deferred', reason: messageOf(error) });
       return false;
     }
@@ -169,7 +169,7 @@ export class Intake {
   }
 
   /** Records one agent's rejects, and returns its notices. What is too new gets no receipt, so any agent keeps it. */
-  private answer(deliveries: Delivery[], refusals: Map<Delivery, unknown>): Notice[] {
+  private answer(deliveries: Delivery[], refusals: Map<Delivery, unknown>): AgentNotice[] {
     const receipts: Receipt[] = [];
     const tooNew: Delivery[] = [];
     for (const delivery of deliveries) {
@@ -182,7 +182,7 @@ export class Intake {
       if (rejection !== null) this.reject(delivery, rejection);
       if (delivery.key) receipts.push({ key: delivery.key, rejection });
     }
-    const notices: Notice[] = receipts.length > 0 ? [{ type: 'receipts', receipts }] : [];
+    const notices: AgentNotice[] = receipts.length > 0 ? [{ type: 'receipts', receipts }] : [];
     const [first] = tooNew;
     if (!first) return notices;
     const reason = reasonOf(refusals.get(first));

@@ -1,4 +1,4 @@
-import { type Log, messageOf, Problem, pause } from '@tare/schema';
+import { LastingFault, type Log, messageOf, pause } from '@tare/schema';
 import { pruneUsage, type Store, transactionWhenFree, type UsageRetention } from '@tare/store';
 
 const PRUNE_EVERY_MS = 3_600_000;
@@ -9,7 +9,7 @@ const REST_MS = 25;
 export function startPruning(store: Store, retention: UsageRetention, log: Log): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const { signal } = stopping;
-  const problem = new Problem(log, 'old usage is pruned again');
+  const fault = new LastingFault(log, 'old usage is pruned again');
   const prune = async (): Promise<void> => {
     while (!signal.aborted) {
       try {
@@ -19,9 +19,9 @@ export function startPruning(store: Store, retention: UsageRetention, log: Log):
           if (done) break;
           await pause(REST_MS, signal);
         }
-        problem.clear();
+        fault.clear();
       } catch (error) {
-        problem.raise(`cannot prune old usage in ${store.path}: ${messageOf(error)}`);
+        fault.raise(`cannot prune old usage in ${store.path}: ${messageOf(error)}`);
       }
       await pause(PRUNE_EVERY_MS, signal);
     }

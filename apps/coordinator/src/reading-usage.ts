@@ -30,7 +30,7 @@ function arrivalOf({ agent }: Delivery, record: UsageArrival['record'], measured
 }
 
 /** The sound records of a batch, dated as reports are. The others go to `refusals`. */
-export function* readUsage(deliveries: Delivery[], refusals: Map<Delivery, unknown>): Generator<UsageArrival> {
+export function* usageArrivals(deliveries: Delivery[], refusals: Map<Delivery, unknown>): Generator<UsageArrival> {
   const dated: Dated[] = [];
   const undated: Delivery[] = [];
   for (const delivery of deliveries) {

@@ -64,7 +64,7 @@ function redated({ sender, report }: Arrival, measuredMs: number): Arrival {
  * The sound reports of a batch under their true dates. The others go to `refusals`.
  * One at a time, so that each report is garbage before the next is parsed.
  */
-export function* readReports(deliveries: Delivery[], refusals: Map<Delivery, unknown>): Generator<Arrival> {
+export function* reportArrivals(deliveries: Delivery[], refusals: Map<Delivery, unknown>): Generator<Arrival> {
   const dated: Dated[] = [];
   const undated: Delivery[] = [];
   for (const delivery of deliveries) {

@@ -1,6 +1,6 @@
 import { jetstream } from '@nats-io/jetstream';
 import { headers, type Msg, type NatsConnection } from '@nats-io/transport-node';
-import { type Age, type AgentLink, type Log, messageOf, type Notice, noticeSchema } from '@tare/schema';
+import { type AgentLink, type AgentNotice, type Log, messageOf, noticeSchema, type ReportAge } from '@tare/schema';
 import { LastingConnection } from './connection.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { JoinFile } from './join-file.ts';
@@ -15,7 +15,7 @@ import {
 } from './subjects.ts';
 
 /** Null for what this release does not know, such as a newer coordinator's notice. */
-function readNotice(message: Msg): Notice | null {
+function readNotice(message: Msg): AgentNotice | null {
   try {
     return noticeSchema.parse(message.json());
   } catch {
@@ -25,8 +25,8 @@ function readNotice(message: Msg): Notice | null {
 
 /** Returns at once, and connects in the background for as long as the link is open. */
 export function connectAgent(join: JoinFile & Endpoint, log: Log): AgentLink {
-  const listeners: ((notice: Notice) => void)[] = [];
-  const announce = (notice: Notice | null): void => {
+  const listeners: ((notice: AgentNotice) => void)[] = [];
+  const announce = (notice: AgentNotice | null): void => {
     if (notice) for (const listener of listeners) listener(notice);
   };
   const connection = new LastingConnection({
@@ -45,7 +45,7 @@ export function connectAgent(join: JoinFile & Endpoint, log: Log): AgentLink {
   });
 
   return {
-    async sendReport(key: string, body: Uint8Array, age?: Age): Promise<void> {
+    async sendReport(key: string, body: Uint8Array, age?: ReportAge): Promise<void> {
       if (!connection.current) throw new Error(connection.outage() ?? '');
       // No Nats-Msg-Id: the broker would swallow the resend that follows a lost receipt. The store deduplicates.
       const envelope = headers();

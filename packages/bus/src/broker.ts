@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Log, messageOf, OperationError, Problem, pause } from '@tare/schema';
+import { LastingFault, type Log, messageOf, OperationError, pause } from '@tare/schema';
+import pRetry from 'p-retry';
 import which from 'which';
 import { type BrokerSettings, renderBrokerConfig } from './broker-config.ts';
 import { launch } from './broker-process.ts';
@@ -36,23 +36,31 @@ export function findNatsServer(): string | null {
   return found && resolve(found);
 }
 
+async function listenOnce(host: string, port: number): Promise<number> {
+  const server = createServer().listen(port, host);
+  await once(server, 'listening');
+  const claimed = (server.address() as AddressInfo).port;
+  await once(server.close(), 'close');
+  return claimed;
+}
+
+function isPortTaken(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+}
+
 /** Resolves port 0 to a free one. It waits a moment for a taken port, which a killed run's broker may be leaving. */
 async function claimPort(host: string, port: number): Promise<number> {
-  for (let attempt = 1; ; attempt++) {
-    const server = createServer().listen(port, host);
-    try {
-      await once(server, 'listening');
-      const claimed = (server.address() as AddressInfo).port;
-      await once(server.close(), 'close');
-      return claimed;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') {
-        throw new OperationError(`the broker cannot listen on ${host}:${port}: ${messageOf(error)}`);
-      }
-      if (attempt === 10)
-        throw new OperationError(`the broker's port ${port} is taken: choose another with --nats-port`);
-      await sleep(100);
-    }
+  try {
+    return await pRetry(() => listenOnce(host, port), {
+      retries: 9,
+      minTimeout: 100,
+      factor: 1,
+      shouldRetry: ({ error }) => isPortTaken(error),
+    });
+  } catch (error) {
+    if (isPortTaken(error))
+      throw new OperationError(`the broker's port ${port} is taken: choose another with --nats-port`);
+    throw new OperationError(`the broker cannot listen on ${host}:${port}: ${messageOf(error)}`);
   }
 }
 
@@ -68,15 +76,15 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
   if (!(await running.ready)) throw new OperationError(`nats-server did not start: ${await running.ended}`);
 
   const stopping = new AbortController();
-  const problem = new Problem(log, 'the broker runs again');
+  const fault = new LastingFault(log, 'the broker runs again');
   const supervision = (async (): Promise<void> => {
     for (;;) {
       const reason = await running.ended;
       await pause(RESTART_MS, stopping.signal);
       if (stopping.signal.aborted) return;
-      problem.raise(`the broker stopped (${reason}); starting it again`);
+      fault.raise(`the broker stopped (${reason}); starting it again`);
       running = launch(executable, configFile, log);
-      if (await running.ready) problem.clear();
+      if (await running.ready) fault.clear();
     }
   })();
 

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { AuthorizationError, connect, type NatsConnection, nkeyAuthenticator } from '@nats-io/transport-node';
-import { type Log, messageOf, Problem, pause } from '@tare/schema';
+import { LastingFault, type Log, messageOf, pause } from '@tare/schema';
+import pRetry, { type RetryContext } from 'p-retry';
 import { type Endpoint, tlsOptions } from './endpoint.ts';
 
-const RETRY_MS = 1000;
-/** Retries slow down to this during a long outage. */
-const MAX_RETRY_MS = 15_000;
+/** In milliseconds, and at random, so that a fleet does not come back all at once. */
+const BACKOFF = { retries: Infinity, minTimeout: 400, maxTimeout: 10_000, factor: 1.2, randomize: true };
+const FLUSH_MS = 1000;
 const PING_MS = 20_000;
 
 export interface ConnectionOptions {
@@ -25,39 +26,37 @@ export interface ConnectionOptions {
  */
 export class LastingConnection {
   current: NatsConnection | null = null;
-  private readonly problem: Problem;
+  private readonly fault: LastingFault;
   private readonly closing = new AbortController();
   private readonly loop: Promise<void>;
 
   constructor(private readonly options: ConnectionOptions) {
-    this.problem = new Problem(options.log, 'connected to the broker again');
+    this.fault = new LastingFault(options.log, 'connected to the broker again');
     this.loop = this.keepConnected();
   }
 
   outage(): string | null {
     if (this.current) return null;
-    return this.problem.current ?? `no answer yet from the broker at ${this.options.endpoint.urls.join(', ')}`;
+    return this.fault.current ?? `no answer yet from the broker at ${this.options.endpoint.urls.join(', ')}`;
   }
 
   async close(): Promise<void> {
     this.closing.abort();
     if (!this.current) return;
-    await Promise.race([this.current.flush().catch(() => {}), once(AbortSignal.timeout(RETRY_MS), 'abort')]);
+    await Promise.race([this.current.flush().catch(() => {}), once(AbortSignal.timeout(FLUSH_MS), 'abort')]);
     await this.current?.close();
     await this.loop;
   }
 
   private async keepConnected(): Promise<void> {
     const { signal } = this.closing;
-    for (let failures = 0; !signal.aborted; failures++) {
-      try {
-        await this.connectOnce();
-        failures = 0;
-      } catch (error) {
-        if (signal.aborted) return;
-        this.problem.raise(messageOf(error));
-      }
-      await pause(Math.min(RETRY_MS * 1.2 ** failures, MAX_RETRY_MS) * (0.25 + Math.random() * 0.75), signal);
+    const onFailedAttempt = ({ error }: RetryContext): void => {
+      if (!signal.aborted) this.fault.raise(error.message);
+    };
+    while (!signal.aborted) {
+      // Each failure is logged above. A connection that was made, and has ended, starts the delays afresh.
+      await pRetry(() => this.connectOnce(), { ...BACKOFF, signal, onFailedAttempt }).catch(() => {});
+      await pause(BACKOFF.minTimeout * (1 + Math.random()), signal);
     }
   }
 
@@ -96,7 +95,7 @@ export class LastingConnection {
     const connection = await this.dial();
     if (this.closing.signal.aborted) return connection.close();
     this.current = connection;
-    this.problem.clear();
+    this.fault.clear();
     onConnect(connection);
     await connection.closed();
     this.current = null;

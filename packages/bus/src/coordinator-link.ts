@@ -1,6 +1,6 @@
 import { type Consumer, type JsMsg, jetstreamManager } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
-import { type Delivery, type Log, messageOf, type Notice, Problem, pause } from '@tare/schema';
+import { type AgentNotice, type Delivery, LastingFault, type Log, messageOf, pause } from '@tare/schema';
 import { LastingConnection } from './connection.ts';
 import { isBrokerReply, toDelivery } from './delivery.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -34,7 +34,7 @@ export interface CoordinatorLinkOptions {
 
 export interface CoordinatorLink {
   /** Goes to the agent's own inbox, never to a reply subject, which a sender could point anywhere. */
-  notify(agent: string, notice: Notice): void;
+  notify(agent: string, notice: AgentNotice): void;
   close(): Promise<void>;
 }
 
@@ -82,7 +82,7 @@ async function readStream(
   options: CoordinatorLinkOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  const problem = new Problem(options.log, 'the report stream works again');
+  const fault = new LastingFault(options.log, 'the report stream works again');
   const isOpen = (): boolean => !connection.isClosed();
   const manager = await jetstreamManager(connection, { checkAPI: false });
   let consumer: Consumer | null = null;
@@ -102,11 +102,11 @@ async function readStream(
       // Silence may be a fleet with nothing to say, or a broker that takes nothing.
       if (count === 0 && isOpen()) await checkWrites(manager);
       failures = 0;
-      if (isOpen()) problem.clear();
+      if (isOpen()) fault.clear();
     } catch (error) {
       if (!isOpen()) return;
       consumer = null;
-      problem.raise(`cannot use the report stream, so agents keep their reports: ${messageOf(error)}`);
+      fault.raise(`cannot use the report stream, so agents keep their reports: ${messageOf(error)}`);
       if (++failures === FAILURES_WHEN_STUCK) options.onStuck();
       await pause(TEND_MS, signal);
     }
@@ -136,7 +136,7 @@ export function connectCoordinator(options: CoordinatorLinkOptions): Coordinator
     },
   });
   return {
-    notify(agent: string, notice: Notice): void {
+    notify(agent: string, notice: AgentNotice): void {
       if (connection.current?.isClosed() === false)
         connection.current.publish(noticeSubject(agent), JSON.stringify(notice));
     },

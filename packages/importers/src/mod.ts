@@ -4,5 +4,5 @@ export { isCutName } from './dump.ts';
 export { whyTooEarly } from './future.ts';
 export { readLargeExport } from './large-export.ts';
 export { type ReadFile, readReports } from './read.ts';
-export { readTable, type Table } from './table.ts';
+export { type CsvTable, readTable } from './table.ts';
 export { checkEncoding, checkSize, MAX_DUMP_BYTES, MAX_FILE_BYTES, readPlainText, within } from './text.ts';

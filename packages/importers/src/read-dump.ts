@@ -15,7 +15,7 @@ import { vulkaninfo } from './formats/vulkaninfo.ts';
 import { isXpuSmiJson, readXpuSmiJson, xpuSmiText } from './formats/xpu-smi.ts';
 import { adviceFor, adviceForMissed } from './pasted/near-misses.ts';
 import { withEachCardOnce } from './pasted/same-cards.ts';
-import { type Section, sectionsOf, type TextFormat } from './pasted/sections.ts';
+import { type Section, splitIntoSections, type TextFormat } from './pasted/sections.ts';
 import { MAX_NESTING, parseJsonValues } from './text.ts';
 
 const TEXT_FORMATS: TextFormat[] = [
@@ -43,7 +43,7 @@ const UNKNOWN_JSON = 'JSON with no report of Tare, rocm-smi, amd-smi, xpu-smi, c
 
 /** The devices of each vendor's tool whose output stands in a text. */
 export function readDumps(text: string, warn: Warn): Dump[] {
-  const sections = sectionsOf(text, TEXT_FORMATS, warn);
+  const sections = splitIntoSections(text, TEXT_FORMATS, warn);
   const byFormat = new Map<string, DumpedDevice[]>();
   let count = 0;
   const add = (format: string, devices: DumpedDevice[]): void => {

@@ -1,17 +1,17 @@
 import { formatNumber, InputError, messageOf } from '@tare/schema';
 import { parse } from 'csv-parse/sync';
 
-export interface TableRow {
+export interface CsvRow {
   line: number;
   /** In the order of the table's columns. */
   cells: string[];
 }
 
-export interface Table {
+export interface CsvTable {
   /** In lower case. */
   columns: string[];
   delimiter: string;
-  rows: TableRow[];
+  rows: CsvRow[];
 }
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -21,7 +21,7 @@ const HEADER_SEARCH_LINES = 50;
 const MAX_HEADER_LENGTH = 50_000;
 
 /** Reads CSV as people save it, from the first line that `isHeader` accepts; null where there is none. */
-export function readTable(text: string, isHeader: (columns: string[]) => boolean, maxRows: number): Table | null {
+export function readTable(text: string, isHeader: (columns: string[]) => boolean, maxRows: number): CsvTable | null {
   const lines = text.split(/\r\n?|\n/);
   let searched = 0;
   for (const [index, line] of lines.entries()) {
@@ -34,7 +34,7 @@ export function readTable(text: string, isHeader: (columns: string[]) => boolean
 }
 
 /** A line, read as a table's header. */
-export function headerOf(line: string): Omit<Table, 'rows'> | null {
+export function headerOf(line: string): Omit<CsvTable, 'rows'> | null {
   if (line.length > MAX_HEADER_LENGTH) return null;
   const delimiter = DELIMITERS.reduce((best, next) => (count(line, next) > count(line, best) ? next : best));
   return { columns: line.split(delimiter).map((cell) => cell.replaceAll('"', '').trim().toLowerCase()), delimiter };
@@ -47,14 +47,14 @@ function count(line: string, delimiter: string): number {
 function readRows(
   lines: string[],
   headerLine: number,
-  { columns, delimiter }: Omit<Table, 'rows'>,
+  { columns, delimiter }: Omit<CsvTable, 'rows'>,
   maxRows: number,
-): TableRow[] {
+): CsvRow[] {
   const width = columns.findLastIndex(Boolean) + 1;
   // Blanked and not cut off, so that the parser counts lines as the file does.
   const body = '\n'.repeat(headerLine) + lines.slice(headerLine).join('\n');
   // Logs and joined files repeat their header.
-  const isData = ({ cells }: TableRow): boolean =>
+  const isData = ({ cells }: CsvRow): boolean =>
     cells.some(Boolean) && cells.some((cell, column) => cell.toLowerCase() !== (columns[column] ?? ''));
   const rows = parseRows(body, delimiter, isData, maxRows);
   const ragged = rows.find(({ cells }) => cells.length < width || cells.slice(width).some(Boolean));
@@ -69,8 +69,8 @@ function plainCell(cell: string): string {
   return cell.replace(/^'(?=[=+\-@\t\r])/, '').trim();
 }
 
-function parseRows(body: string, delimiter: string, isData: (row: TableRow) => boolean, maxRows: number): TableRow[] {
-  const rows: TableRow[] = [];
+function parseRows(body: string, delimiter: string, isData: (row: CsvRow) => boolean, maxRows: number): CsvRow[] {
+  const rows: CsvRow[] = [];
   try {
     parse(body, {
       delimiter,

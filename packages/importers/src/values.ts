@@ -13,7 +13,7 @@ export function at(value: unknown, ...path: string[]): unknown {
   );
 }
 
-export function listOf(value: unknown): unknown[] {
+export function asList(value: unknown): unknown[] {
   return value === undefined || value === null ? [] : [value].flat();
 }
 
@@ -21,20 +21,20 @@ export function listOf(value: unknown): unknown[] {
 const UNKNOWN =
   /^(\[.*\]|<.*>|\(?#?n\/?a\)?|-*|null|unknown( error)?|not (supported|found|available)( in wddm driver model)?|insufficient permissions|.*has been deprecated)$/i;
 
-export function textOf(value: unknown): string | null {
+export function knownText(value: unknown): string | null {
   if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'boolean') return null;
   const text = String(value).replaceAll('\u00a0', ' ').trim();
   return UNKNOWN.test(text) ? null : text;
 }
 
-export function flagOf(value: unknown): boolean | null {
-  const text = textOf(value) ?? '';
+export function parseFlag(value: unknown): boolean | null {
+  const text = knownText(value) ?? '';
   if (/^(enabled|yes|true|cl_true|1)$/i.test(text)) return true;
   return /^(disabled|no|false|cl_false|0)$/i.test(text) ? false : null;
 }
 
-export function countOf(value: unknown): number | null {
-  const count = Number(textOf(value) ?? Number.NaN);
+export function parseCount(value: unknown): number | null {
+  const count = Number(knownText(value) ?? Number.NaN);
   return Number.isSafeInteger(count) && count >= 0 ? count : null;
 }
 
@@ -42,23 +42,26 @@ export function countOf(value: unknown): number | null {
 const UNIT_BYTES: Record<string, number> = { '': 1, k: KiB, m: MiB, g: GiB };
 
 /** Reads `81559 MiB`, `0x5f0000000` or a bare number in `defaultUnit`. `label` names the field in a complaint. */
-export function sizeOf(value: unknown, defaultUnit: string, label: string): number | null {
-  const text = textOf(value);
+export function parseToolSize(value: unknown, defaultUnit: string, label: string): number | null {
+  const text = knownText(value);
   if (text === null) return null;
   const [, digits = '', unit] = /^(0x[\da-f]+|\d(?:[\d.,'’\s]*\d)?)\s*([kmg]i?b|b|bytes)?$/i.exec(text) ?? [];
   const prefix = /^([kmg]?)i?b/i.exec(unit ?? defaultUnit)?.[1]?.toLowerCase();
-  const bytes = Math.round(amountOf(digits, prefix === 'g') * (UNIT_BYTES[prefix ?? 'none'] ?? Number.NaN));
+  const bytes = Math.round(parseAmount(digits, prefix === 'g') * (UNIT_BYTES[prefix ?? 'none'] ?? Number.NaN));
   if (Number.isSafeInteger(bytes)) return bytes;
   throw new InputError(`${label} is "${text.slice(0, 40)}", not a size such as 81559 MiB`);
 }
 
 /** For a tool that always writes the unit, so that a number without one was cut short. */
-export function sizeWithUnitOf(value: unknown, label: string): number | null {
-  return sizeOf(value, 'no unit', label);
+export function parseSizeWithUnit(value: unknown, label: string): number | null {
+  return parseToolSize(value, 'no unit', label);
 }
 
 /** The cell `1MiB / 16376MiB` of a tool's table. In its place may stand a word for "unknown". */
-export function usageOf(cell: string | undefined, owner: string): Pick<Memory, 'totalBytes' | 'otherProcessBytes'> {
+export function parseMemoryCell(
+  cell: string | undefined,
+  owner: string,
+): Pick<Memory, 'totalBytes' | 'otherProcessBytes'> {
   if (
     /^(N\/A|ERR!|Not Supported|Unknown Error|Insufficient Permissions|GPU is lost|Function Not Found)$/i.test(
       cell ?? '',
@@ -69,12 +72,12 @@ export function usageOf(cell: string | undefined, owner: string): Pick<Memory, '
   const [, used, total] = /^(N\/A|ERR!|[\d,.]+ ?[MG]i?B) ?\/ ?(N\/A|ERR!|[\d,.]+ ?[MG]i?B)$/i.exec(cell ?? '') ?? [];
   if (total === undefined) throw new InputError(`${owner} has no memory in its row: is the table cut short?`);
   const size = (text?: string): number | null =>
-    text === 'ERR!' ? null : sizeWithUnitOf(text, `the memory of ${owner}`);
+    text === 'ERR!' ? null : parseSizeWithUnit(text, `the memory of ${owner}`);
   return { totalBytes: size(total), otherProcessBytes: size(used) };
 }
 
 /** The tools print whole MiB or bytes, so there a separator before three digits can only group thousands. */
-function amountOf(digits: string, mayBeFraction: boolean): number {
+function parseAmount(digits: string, mayBeFraction: boolean): number {
   if (digits === '') return Number.NaN;
   const grouped = /^(\d{1,3}(?:[.,'’\s]\d{3})+)(?:[.,]00?)?$/.exec(digits)?.[1];
   return Number(grouped && !mayBeFraction ? grouped.replace(/\D/g, '') : digits.replace(',', '.'));
@@ -82,8 +85,8 @@ function amountOf(digits: string, mayBeFraction: boolean): number {
 
 /** A PCI id in four hex digits, from `0x73DF`, `10deh` or a JSON number. */
 export function hexIdOf(value: unknown, digits = 4): string | null {
-  const text = textOf(value) ?? '';
-  const id = /^[\da-f]+h$/i.test(text) ? Number.parseInt(text, 16) : countOf(value);
+  const text = knownText(value) ?? '';
+  const id = /^[\da-f]+h$/i.test(text) ? Number.parseInt(text, 16) : parseCount(value);
   return id !== null && id < 16 ** digits ? id.toString(16).padStart(digits, '0') : null;
 }
 
@@ -93,7 +96,8 @@ export function pciIdOf(vendorId: string | null, deviceId: string | null): strin
 
 /** `0000:01:00.0`, however many digits the tool gives the domain. */
 export function pciAddressOf(value: unknown): string | null {
-  const [, domain = '0000', rest] = /(?:([\da-f]{4}):)?([\da-f]{2}:[\da-f]{2}\.\d)$/i.exec(textOf(value) ?? '') ?? [];
+  const [, domain = '0000', rest] =
+    /(?:([\da-f]{4}):)?([\da-f]{2}:[\da-f]{2}\.\d)$/i.exec(knownText(value) ?? '') ?? [];
   return rest ? `${domain}:${rest}`.toLowerCase() : null;
 }
 

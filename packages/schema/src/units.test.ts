@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatBytes, GiB, MiB, parseSize } from './units.ts';
+import { formatBytes, formatFlops, GiB, MiB, parseSize } from './units.ts';
 
 test('a size reads the same in any letter case and spacing, with GB apart from GiB', () => {
   const units = fc.constantFrom(
@@ -46,4 +46,8 @@ test('unknown is never shown as 0, and a small size never as 0 MiB', () => {
     '2.3 MiB',
     '80,550 MiB',
   ]);
+});
+
+test("a matrix unit's speed is in TFLOP/s", () => {
+  expect([6.5734e13, 7.504e14].map(formatFlops)).toEqual(['65,734 GFLOP/s', '750 TFLOP/s']);
 });

@@ -67,6 +67,7 @@ export function formatBandwidth(bytesPerSecond: number | null): string {
 
 export function formatFlops(flopsPerSecond: number | null): string {
   if (flopsPerSecond === null) return 'unknown';
+  if (flopsPerSecond >= 1e14) return `${formatNumber(flopsPerSecond / 1e12)} TFLOP/s`;
   return `${formatNumber(flopsPerSecond / 1e9, flopsPerSecond < 1e11 ? 1 : 0)} GFLOP/s`;
 }
 

@@ -1,6 +1,16 @@
 import { InputError } from '@tare/schema';
 import { checkDeviceCount, type DumpedDevice } from '../dump.ts';
-import { at, countOf, hexIdOf, isRecord, listOf, pciAddressOf, pciIdOf, sizeOf, textOf } from '../values.ts';
+import {
+  asList,
+  at,
+  hexIdOf,
+  isRecord,
+  knownText,
+  parseCount,
+  parseToolSize,
+  pciAddressOf,
+  pciIdOf,
+} from '../values.ts';
 import { AMD_VENDOR_ID, amdKind, amdName } from './amd.ts';
 
 /** By release and subcommand. */
@@ -9,7 +19,7 @@ const USED_PATHS = ['mem_usage.used_vram', 'vram_used', 'fb_usage.vram_used'];
 
 /** Before ROCm 7 the list of GPUs is the whole file. */
 function gpusOf(json: unknown): unknown[] {
-  return listOf(at(json, 'gpu_data') ?? json).filter((gpu) => countOf(at(gpu, 'gpu')) !== null);
+  return asList(at(json, 'gpu_data') ?? json).filter((gpu) => parseCount(at(gpu, 'gpu')) !== null);
 }
 
 export function isAmdSmi(json: unknown): boolean {
@@ -29,17 +39,17 @@ function readGpu(gpu: unknown): DumpedDevice {
   const asic = at(gpu, 'asic');
   const pciAddress = pciAddressOf(at(gpu, 'bus', 'bdf') ?? at(gpu, 'bdf'));
   return {
-    position: `${countOf(at(gpu, 'gpu'))} ${pciAddress} ${textOf(at(asic, 'asic_serial'))}`,
+    position: `${parseCount(at(gpu, 'gpu'))} ${pciAddress} ${knownText(at(asic, 'asic_serial'))}`,
     device: {
       name: amdName(at(asic, 'market_name'), at(gpu, 'board', 'product_name')),
       vendor: 'amd',
-      driver: textOf(at(gpu, 'driver', 'version') ?? at(gpu, 'driver', 'driver_version')),
+      driver: knownText(at(gpu, 'driver', 'version') ?? at(gpu, 'driver', 'driver_version')),
       kind: amdKind(at(asic, 'target_graphics_version')),
       pciAddress,
       pciId: pciIdOf(AMD_VENDOR_ID, hexIdOf(at(asic, 'device_id'))),
       pciRevision: hexIdOf(at(asic, 'rev_id'), 2),
-      firmware: textOf(at(gpu, 'vbios', 'part_number') ?? at(gpu, 'ifwi', 'part_number')),
-      computeUnits: countOf(at(asic, 'num_compute_units')),
+      firmware: knownText(at(gpu, 'vbios', 'part_number') ?? at(gpu, 'ifwi', 'part_number')),
+      computeUnits: parseCount(at(asic, 'num_compute_units')),
     },
     memory: {
       totalBytes: firstSize(gpu, TOTAL_PATHS),
@@ -51,14 +61,14 @@ function readGpu(gpu: unknown): DumpedDevice {
 
 /** Of `metric --ecc`, whose names change by release. */
 function errorsOf(gpu: unknown, kind: string): number | null {
-  return countOf([`total_${kind}_count`, `total_${kind}`, kind].map((name) => at(gpu, 'ecc', name)).find(textOf));
+  return parseCount([`total_${kind}_count`, `total_${kind}`, kind].map((name) => at(gpu, 'ecc', name)).find(knownText));
 }
 
 /** A size is `{ value, unit }`, or in early releases `"65520 MB"` or a bare number of MiB. */
 function firstSize(gpu: unknown, paths: string[]): number | null {
   const sizes = paths.map((path) => {
     const size = at(gpu, ...path.split('.'));
-    return sizeOf(isRecord(size) ? at(size, 'value') : size, textOf(at(size, 'unit')) ?? 'MB', path);
+    return parseToolSize(isRecord(size) ? at(size, 'value') : size, knownText(at(size, 'unit')) ?? 'MB', path);
   });
   return sizes.find((size) => size !== null) ?? null;
 }

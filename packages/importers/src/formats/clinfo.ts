@@ -2,7 +2,17 @@ import { vendorOfName } from '@tare/catalog';
 import { type DeviceKind, InputError } from '@tare/schema';
 import { type DumpedDevice, vendorOfPciId } from '../dump.ts';
 import { type TextFormat, textOfSections } from '../pasted/sections.ts';
-import { at, countOf, flagOf, hexIdOf, listOf, pciAddressOf, pciIdOf, sizeOf, textOf } from '../values.ts';
+import {
+  asList,
+  at,
+  hexIdOf,
+  knownText,
+  parseCount,
+  parseFlag,
+  parseToolSize,
+  pciAddressOf,
+  pciIdOf,
+} from '../values.ts';
 
 /** Each OpenCL property, then its labels in clinfo's text and in that of AMD's program of the same name. */
 const LABELS = {
@@ -74,8 +84,8 @@ export function isClinfoJson(json: unknown): boolean {
 }
 
 export function readClinfoJson(json: unknown): DumpedDevice[] {
-  return listOf(at(json, 'devices'))
-    .flatMap((platform) => listOf(at(platform, 'online')))
+  return asList(at(json, 'devices'))
+    .flatMap((platform) => asList(at(platform, 'online')))
     .map(readDevice);
 }
 
@@ -83,25 +93,25 @@ function readDevice(properties: unknown, index: number): DumpedDevice {
   const get = (property: Property): unknown => at(properties, property);
   // The text follows a count of bytes with a rounded size in brackets.
   const size = (property: Property): number | null =>
-    sizeOf(textOf(get(property))?.split('(')[0], 'B', LABELS[property][0] ?? property);
-  const name = textOf(get('cl_device_name'));
+    parseToolSize(knownText(get(property))?.split('(')[0], 'B', LABELS[property][0] ?? property);
+  const name = knownText(get('cl_device_name'));
   const vendorId = hexIdOf(get('cl_device_vendor_id'));
-  const kind = kindOf(get('cl_device_type'), name, flagOf(get('cl_device_host_unified_memory')));
+  const kind = kindOf(get('cl_device_type'), name, parseFlag(get('cl_device_host_unified_memory')));
   return {
-    uuid: textOf(get('cl_device_uuid_khr')),
+    uuid: knownText(get('cl_device_uuid_khr')),
     position: String(index),
     api: 'opencl',
     device: {
       name,
-      boardName: textOf(get('cl_device_board_name_amd')),
-      vendor: vendorOfName(textOf(get('cl_device_vendor')) ?? '') ?? vendorOfPciId(vendorId),
-      driver: textOf(get('cl_driver_version')),
+      boardName: knownText(get('cl_device_board_name_amd')),
+      vendor: vendorOfName(knownText(get('cl_device_vendor')) ?? '') ?? vendorOfPciId(vendorId),
+      driver: knownText(get('cl_driver_version')),
       kind,
       pciAddress: pciAddressOf(get('cl_device_pci_bus_info_khr')),
       pciId: pciIdOf(vendorId, hexIdOf(get('cl_device_pcie_id_amd') ?? get('cl_device_id_intel'))),
-      ecc: flagOf(get('cl_device_error_correction_support')),
-      watchdog: flagOf(get('cl_device_kernel_exec_timeout_nv')),
-      computeUnits: countOf(get('cl_device_max_compute_units')),
+      ecc: parseFlag(get('cl_device_error_correction_support')),
+      watchdog: parseFlag(get('cl_device_kernel_exec_timeout_nv')),
+      computeUnits: parseCount(get('cl_device_max_compute_units')),
     },
     memory: {
       totalBytes: size('cl_device_global_mem_size'),

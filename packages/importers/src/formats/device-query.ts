@@ -3,7 +3,7 @@ import { type DumpedDevice, type Warn, warnOfUnlisted } from '../dump.ts';
 import { blocksOf, firstFields } from '../pasted/lines.ts';
 import { readRuns } from '../pasted/repeats.ts';
 import type { Section, TextFormat } from '../pasted/sections.ts';
-import { countOf, flagOf, pciAddressAt, sizeOf, textOf } from '../values.ts';
+import { knownText, parseCount, parseFlag, parseToolSize, pciAddressAt } from '../values.ts';
 import { nvidiaKind } from './nvidia.ts';
 
 const DEVICE_LINE = /^Device (\d+): "(.+)"$/i;
@@ -21,7 +21,12 @@ const TOTAL = /^(?:[^(]{1,40}\()?(\d[\d,. ]{0,24}) bytes\)?$/i;
 
 function readRun({ lines }: Section, warn: Warn): DumpedDevice[] {
   const devices = blocksOf(lines, DEVICE_LINE).map(readDevice);
-  warnOfUnlisted('deviceQuery', countOf(/^(?:Detected|Found) (\d+)/i.exec(lines[0] ?? '')?.[1]), devices.length, warn);
+  warnOfUnlisted(
+    'deviceQuery',
+    parseCount(/^(?:Detected|Found) (\d+)/i.exec(lines[0] ?? '')?.[1]),
+    devices.length,
+    warn,
+  );
   return devices;
 }
 
@@ -30,10 +35,10 @@ function readDevice(lines: string[]): DumpedDevice {
   const fields = firstFields(lines);
   const total = TOTAL.exec(fields.get('total amount of global memory') ?? '')?.[1];
   if (!total) throw new InputError(`device ${index} has no global memory in bytes: is deviceQuery's output cut short?`);
-  const name = textOf(shownName);
+  const name = knownText(shownName);
   const place =
     fields.get('device pci domain id / bus id / location id') ?? fields.get('device pci bus id / pci location id');
-  const [slot, bus, domain = 0] = (place?.split('/', 3) ?? []).map(countOf).toReversed();
+  const [slot, bus, domain = 0] = (place?.split('/', 3) ?? []).map(parseCount).toReversed();
   const pciAddress = pciAddressAt(domain, bus, slot, 0);
   const processors = lines.map((line) => /^\( ?(\d+)\) Multiprocessors/i.exec(line)?.[1]).find(Boolean);
   return {
@@ -44,13 +49,13 @@ function readDevice(lines: string[]): DumpedDevice {
     device: {
       name,
       vendor: 'nvidia',
-      kind: flagOf(fields.get('integrated gpu sharing host memory')) ? 'integrated' : nvidiaKind(name),
+      kind: parseFlag(fields.get('integrated gpu sharing host memory')) ? 'integrated' : nvidiaKind(name),
       pciAddress,
-      ecc: flagOf(fields.get('device has ecc support') ?? fields.get('device has ecc support enabled')),
-      watchdog: flagOf(fields.get('run time limit on kernels')),
-      computeUnits: countOf(processors),
-      cacheBytes: countOf(fields.get('l2 cache size')?.replace(/ bytes$/i, '')),
+      ecc: parseFlag(fields.get('device has ecc support') ?? fields.get('device has ecc support enabled')),
+      watchdog: parseFlag(fields.get('run time limit on kernels')),
+      computeUnits: parseCount(processors),
+      cacheBytes: parseCount(fields.get('l2 cache size')?.replace(/ bytes$/i, '')),
     },
-    memory: { totalBytes: sizeOf(total, 'B', 'the global memory') },
+    memory: { totalBytes: parseToolSize(total, 'B', 'the global memory') },
   };
 }

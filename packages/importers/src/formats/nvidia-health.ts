@@ -1,5 +1,5 @@
 import type { HealthCounters } from '@tare/schema';
-import { at, countOf, flagOf, textOf } from '../values.ts';
+import { at, knownText, parseCount, parseFlag } from '../values.ts';
 
 /** nvidia-smi's name of each reason, and Tare's. */
 const THROTTLES = {
@@ -10,7 +10,8 @@ const THROTTLES = {
 };
 
 /** A spreadsheet may have grouped the thousands. */
-const errorCountOf = (value: unknown): number | null => countOf(textOf(value)?.replace(/[.,'’\s](?=\d{3}(\D|$))/g, ''));
+const errorCountOf = (value: unknown): number | null =>
+  parseCount(knownText(value)?.replace(/[.,'’\s](?=\d{3}(\D|$))/g, ''));
 
 function sumOf(...values: unknown[]): number | null {
   const counts = values.flatMap((value) => errorCountOf(value) ?? []);
@@ -20,7 +21,7 @@ function sumOf(...values: unknown[]): number | null {
 /** Drivers call them throttle reasons up to R530, and event reasons since. */
 function throttleReasonsOf(stateOf: (word: string, reason: string) => unknown): string[] {
   const isActive = (reason: string): boolean =>
-    ['event', 'throttle'].some((word) => /^active$/i.test(textOf(stateOf(word, reason)) ?? ''));
+    ['event', 'throttle'].some((word) => /^active$/i.test(knownText(stateOf(word, reason)) ?? ''));
   return [...new Set(Object.entries(THROTTLES).flatMap(([reason, name]) => (isActive(reason) ? [name] : [])))];
 }
 
@@ -39,10 +40,10 @@ export function xmlHealth(gpu: unknown): HealthCounters {
     correctedErrors: errors('volatile', 'correctable', 'single_bit'),
     lifetimeUncorrectableErrors: errors('aggregate', 'uncorrectable', 'double_bit'),
     repairs: sumOf(at(rows, 'remapped_row_unc'), doubleBitPages),
-    rowRemapPending: flagOf(at(rows, 'remapped_row_pending')),
-    rowRemapFailed: flagOf(at(rows, 'remapped_row_failure')),
+    rowRemapPending: parseFlag(at(rows, 'remapped_row_pending')),
+    rowRemapFailed: parseFlag(at(rows, 'remapped_row_failure')),
     retiredPages: sumOf(at(pages, 'multiple_single_bit_retirement', 'retired_count'), doubleBitPages),
-    pageRetirementPending: flagOf(at(pages, 'pending_retirement')) || flagOf(at(pages, 'pending_blacklist')),
+    pageRetirementPending: parseFlag(at(pages, 'pending_retirement')) || parseFlag(at(pages, 'pending_blacklist')),
     throttleReasons: throttleReasonsOf((word, reason) =>
       at(gpu, `clocks_${word}_reasons`, `clocks_${word}_reason_${reason}`),
     ),
@@ -61,10 +62,10 @@ export function queryHealth(get: (key: string) => string | null): HealthCounters
     correctedErrors: errors('volatile', 'correctable', 'single'),
     lifetimeUncorrectableErrors: errors('aggregate', 'uncorrectable', 'double'),
     repairs: sumOf(get('remapped rows/uncorrectable error'), doubleBitPages),
-    rowRemapPending: flagOf(get('remapped rows/pending')),
-    rowRemapFailed: flagOf(get('remapped rows/remapping failure occurred')),
+    rowRemapPending: parseFlag(get('remapped rows/pending')),
+    rowRemapFailed: parseFlag(get('remapped rows/remapping failure occurred')),
     retiredPages: sumOf(get('retired pages/single bit ecc'), doubleBitPages),
-    pageRetirementPending: flagOf(get('retired pages/pending page blacklist') ?? get('retired pages/pending')),
+    pageRetirementPending: parseFlag(get('retired pages/pending page blacklist') ?? get('retired pages/pending')),
     throttleReasons: throttleReasonsOf((word, reason) => get(`clocks ${word} reasons/${reason.replaceAll('_', ' ')}`)),
   };
 }
@@ -81,10 +82,10 @@ export function csvHealth(cell: (field: string) => string | null): HealthCounter
     correctedErrors: errors('corrected.volatile'),
     lifetimeUncorrectableErrors: errors('uncorrected.aggregate'),
     repairs: sumOf(cell('remapped.rows.uncorrectable'), doubleBitPages),
-    rowRemapPending: flagOf(cell('remapped.rows.pending')),
-    rowRemapFailed: flagOf(cell('remapped.rows.failure')),
+    rowRemapPending: parseFlag(cell('remapped.rows.pending')),
+    rowRemapFailed: parseFlag(cell('remapped.rows.failure')),
     retiredPages: sumOf(cell('retired.pages.single.bit.ecc.count') ?? cell('retired.pages.sbe'), doubleBitPages),
-    pageRetirementPending: flagOf(cell('retired.pages.pending')),
+    pageRetirementPending: parseFlag(cell('retired.pages.pending')),
     throttleReasons: throttleReasonsOf((word, reason) => cell(`clocks.${word}.reasons.${reason.replaceAll('_', '.')}`)),
   };
 }

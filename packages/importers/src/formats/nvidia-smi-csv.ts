@@ -1,10 +1,10 @@
 import { InputError } from '@tare/schema';
 import { type DumpedDevice, MAX_DEVICES } from '../dump.ts';
 import { type TextFormat, textOfSections } from '../pasted/sections.ts';
-import { headerOf, readTable, type Table } from '../table.ts';
+import { type CsvTable, headerOf, readTable } from '../table.ts';
 import { within } from '../text.ts';
 import { timestampOf } from '../timestamp.ts';
-import { pciAddressOf, sizeOf, textOf } from '../values.ts';
+import { knownText, parseToolSize, pciAddressOf } from '../values.ts';
 import { nvidiaDevice, nvidiaHost } from './nvidia.ts';
 import { csvHealth } from './nvidia-health.ts';
 
@@ -33,14 +33,14 @@ export const nvidiaSmiCsv: TextFormat = {
   },
 };
 
-function readRows({ columns, rows }: Table): DumpedDevice[] {
+function readRows({ columns, rows }: CsvTable): DumpedDevice[] {
   const fields = columns.map(readColumn);
   const columnOf = new Map(fields.map(({ field }, column) => [field, column]));
   return rows.map(({ line, cells }, rowIndex) =>
     within(`line ${line}`, () => {
-      const cell = (field: string): string | null => textOf(cells[columnOf.get(field) ?? -1]);
+      const cell = (field: string): string | null => knownText(cells[columnOf.get(field) ?? -1]);
       const size = (field: string): number | null =>
-        sizeOf(cell(field), fields[columnOf.get(field) ?? -1]?.unit ?? 'MiB', field);
+        parseToolSize(cell(field), fields[columnOf.get(field) ?? -1]?.unit ?? 'MiB', field);
       const name = cell('name');
       const pciAddress = pciAddressOf(cell('pci.bus.id') ?? cell('bus.id'));
       return {

@@ -4,7 +4,7 @@ import { blocksOf, fieldOf, firstFields } from '../pasted/lines.ts';
 import { readRuns } from '../pasted/repeats.ts';
 import type { Section, TextFormat } from '../pasted/sections.ts';
 import { timestampOf } from '../timestamp.ts';
-import { countOf, pciAddressOf, sizeWithUnitOf, textOf } from '../values.ts';
+import { knownText, parseCount, parseSizeWithUnit, pciAddressOf } from '../values.ts';
 import { migSlice, nvidiaDevice, nvidiaHolder, nvidiaHost } from './nvidia.ts';
 import { queryHealth } from './nvidia-health.ts';
 
@@ -31,7 +31,7 @@ function readLog({ lines }: Section, warn: Warn): DumpedDevice[] {
   const blocks = blocksOf(lines, CARD_LINE);
   const devices = blocks.flatMap((block) => readGpu(block, log));
   checkDeviceCount(devices.length);
-  if (devices.length > 0) warnOfUnlisted('nvidia-smi', countOf(log.get('attached gpus')), blocks.length, warn);
+  if (devices.length > 0) warnOfUnlisted('nvidia-smi', parseCount(log.get('attached gpus')), blocks.length, warn);
   return devices;
 }
 
@@ -59,7 +59,7 @@ function sortLines(lines: string[]): { card: Fields; slices: Fields[]; processes
 
 function readGpu([title = '', ...lines]: string[], log: Fields): DumpedDevice[] {
   const { card: fields, slices, processes } = sortLines(lines);
-  const get = (key: string): string | null => textOf(fields.get(key));
+  const get = (key: string): string | null => knownText(fields.get(key));
   const name = get('product name');
   const isVgpu = /^vgpu$/i.test(get('virtualization mode') ?? '');
   if (!fields.has('memory/total') && !fields.has('fb memory usage') && !isVgpu) {
@@ -77,7 +77,7 @@ function readGpu([title = '', ...lines]: string[], log: Fields): DumpedDevice[] 
       ...nvidiaDevice({
         name,
         // Since 610 a note follows the number.
-        driver: textOf((log.get('driver version') ?? log.get('kmd version'))?.split(' ')[0]),
+        driver: knownText((log.get('driver version') ?? log.get('kmd version'))?.split(' ')[0]),
         pciAddress,
         deviceId: get('pci/device id'),
         firmware: get('vbios version'),
@@ -95,14 +95,15 @@ function readGpu([title = '', ...lines]: string[], log: Fields): DumpedDevice[] 
     migSlice(card, {
       gpuInstance: slice.get('gpu instance id'),
       computeInstance: slice.get('compute instance id'),
-      computeUnits: countOf(slice.get('multiprocessor count')),
+      computeUnits: parseCount(slice.get('multiprocessor count')),
       memory: memoryOf(slice),
     });
   return [card, ...slices.map(sliceOf)];
 }
 
 function memoryOf(fields: Fields): DumpedDevice['memory'] {
-  const size = (label: string): number | null => sizeWithUnitOf(fields.get(`memory/${label}`), `the memory's ${label}`);
+  const size = (label: string): number | null =>
+    parseSizeWithUnit(fields.get(`memory/${label}`), `the memory's ${label}`);
   return { totalBytes: size('total'), reservedBytes: size('reserved'), otherProcessBytes: size('used') };
 }
 

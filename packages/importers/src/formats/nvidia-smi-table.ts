@@ -3,7 +3,7 @@ import { checkDeviceCount, type DumpedDevice, type Warn } from '../dump.ts';
 import { cellsOf } from '../pasted/lines.ts';
 import { readRuns } from '../pasted/repeats.ts';
 import type { Section, TextFormat } from '../pasted/sections.ts';
-import { countOf, flagOf, pciAddressOf, usageOf } from '../values.ts';
+import { parseCount, parseFlag, parseMemoryCell, pciAddressOf } from '../values.ts';
 import { migSlice, nvidiaHolder, nvidiaHost, nvidiaKind } from './nvidia.ts';
 
 /** The plain `nvidia-smi`, since the drivers of 2013. */
@@ -43,8 +43,8 @@ function readTable({ lines, printedAt }: Section, warn: Warn): DumpedDevice[] {
     } else if (BUS_ADDRESS.test(next) && next.includes(' ')) {
       throw new InputError(`the row "${cell.slice(0, 60)}" of nvidia-smi's table is damaged: run nvidia-smi -q`);
     } else if (card && gpuInstance) {
-      const memory = usageOf(next, `a MIG slice of GPU ${index}`);
-      const computeUnits = countOf(cells[at + 2]?.split(' ')[0]);
+      const memory = parseMemoryCell(next, `a MIG slice of GPU ${index}`);
+      const computeUnits = parseCount(cells[at + 2]?.split(' ')[0]);
       checkDeviceCount(devices.push(migSlice(card, { gpuInstance, computeInstance, computeUnits, memory })));
     } else card?.holders?.push(...holdersOf(cell));
   }
@@ -62,7 +62,7 @@ function readCard(cells: string[], driver: string | null, warn: Warn): DumpedDev
   }
   // With ECC on, the cell counts the uncorrectable errors. A star marks a change that waits for a restart.
   const ecc = eccCell.replace('*', '');
-  const uncorrectableErrors = countOf(ecc);
+  const uncorrectableErrors = parseCount(ecc);
   const pciAddress = pciAddressOf(address);
   return {
     position: `${index} ${pciAddress}`,
@@ -74,10 +74,10 @@ function readCard(cells: string[], driver: string | null, warn: Warn): DumpedDev
       kind: nvidiaKind(name),
       pciAddress,
       ecc: uncorrectableErrors === null ? switchOf(ecc) : true,
-      migEnabled: /^(en|dis)abled/i.test(migCell ?? '') ? flagOf(migCell?.replace('*', '')) : null,
+      migEnabled: /^(en|dis)abled/i.test(migCell ?? '') ? parseFlag(migCell?.replace('*', '')) : null,
       display: switchOf(display),
     },
-    memory: usageOf(memoryCell, `GPU ${index}`),
+    memory: parseMemoryCell(memoryCell, `GPU ${index}`),
     health: { uncorrectableErrors },
     holders: [],
   };

@@ -4,7 +4,7 @@ import { checkDeviceCount, type DumpedDevice, vgpuProfileOf } from '../dump.ts';
 import { type TextFormat, textOfSections } from '../pasted/sections.ts';
 import { MAX_NESTING } from '../text.ts';
 import { timestampOf } from '../timestamp.ts';
-import { at, countOf, listOf, pciAddressOf, sizeOf, textOf } from '../values.ts';
+import { asList, at, knownText, parseCount, parseToolSize, pciAddressOf } from '../values.ts';
 import { migSlice, nvidiaDevice, nvidiaHolder, nvidiaHost } from './nvidia.ts';
 import { xmlHealth } from './nvidia-health.ts';
 
@@ -37,9 +37,9 @@ function readDocuments(text: string): DumpedDevice[] {
 function readDocument(xml: string): DumpedDevice[] {
   const log = at(parseXml(xml), 'nvidia_smi_log');
   if (log === undefined) throw new InputError('XML, but not from nvidia-smi -q -x: it has no <nvidia_smi_log>');
-  return listOf(at(log, 'gpu')).flatMap((gpu, index) => {
+  return asList(at(log, 'gpu')).flatMap((gpu, index) => {
     const card = readCard(log, gpu, index);
-    return [card, ...listOf(at(gpu, 'mig_devices', 'mig_device')).map((slice) => readSlice(card, slice))];
+    return [card, ...asList(at(gpu, 'mig_devices', 'mig_device')).map((slice) => readSlice(card, slice))];
   });
 }
 
@@ -59,18 +59,18 @@ function parseXml(xml: string): unknown {
 }
 
 function readCard(log: unknown, gpu: unknown, index: number): DumpedDevice {
-  const name = textOf(at(gpu, 'product_name'));
+  const name = knownText(at(gpu, 'product_name'));
   const pciAddress = pciAddressOf(at(gpu, 'pci', 'pci_bus_id') ?? at(gpu, '@_id'));
-  const isVgpu = /^vgpu$/i.test(textOf(at(gpu, 'gpu_virtualization_mode', 'virtualization_mode')) ?? '');
+  const isVgpu = /^vgpu$/i.test(knownText(at(gpu, 'gpu_virtualization_mode', 'virtualization_mode')) ?? '');
   return {
-    uuid: textOf(at(gpu, 'uuid')),
+    uuid: knownText(at(gpu, 'uuid')),
     position: `${index} ${pciAddress}`,
-    dumpedAt: timestampOf(textOf(at(log, 'timestamp')) ?? ''),
+    dumpedAt: timestampOf(knownText(at(log, 'timestamp')) ?? ''),
     host: nvidiaHost(at(gpu, 'driver_model', 'current_dm'), at(gpu, 'hostname')),
     device: {
       ...nvidiaDevice({
         name,
-        driver: textOf(at(log, 'driver_version')) ?? textOf(at(log, 'kmd_version')),
+        driver: knownText(at(log, 'driver_version')) ?? knownText(at(log, 'kmd_version')),
         pciAddress,
         deviceId: at(gpu, 'pci', 'pci_device_id'),
         firmware: at(gpu, 'vbios_version'),
@@ -82,7 +82,7 @@ function readCard(log: unknown, gpu: unknown, index: number): DumpedDevice {
     },
     memory: readMemory(gpu),
     health: xmlHealth(gpu),
-    holders: listOf(at(gpu, 'processes', 'process_info')).map(readHolder),
+    holders: asList(at(gpu, 'processes', 'process_info')).map(readHolder),
   };
 }
 
@@ -90,7 +90,7 @@ function readSlice(parent: DumpedDevice, slice: unknown): DumpedDevice {
   return migSlice(parent, {
     gpuInstance: at(slice, 'gpu_instance_id'),
     computeInstance: at(slice, 'compute_instance_id'),
-    computeUnits: countOf(at(slice, 'device_attributes', 'shared', 'multiprocessor_count')),
+    computeUnits: parseCount(at(slice, 'device_attributes', 'shared', 'multiprocessor_count')),
     memory: readMemory(slice),
   });
 }
@@ -98,7 +98,7 @@ function readSlice(parent: DumpedDevice, slice: unknown): DumpedDevice {
 function readMemory(owner: unknown): DumpedDevice['memory'] {
   // Drivers before 331 call it memory_usage.
   const usage = at(owner, 'fb_memory_usage') ?? at(owner, 'memory_usage');
-  const size = (tag: string): number | null => sizeOf(at(usage, tag), 'MiB', `the memory's <${tag}>`);
+  const size = (tag: string): number | null => parseToolSize(at(usage, tag), 'MiB', `the memory's <${tag}>`);
   return { totalBytes: size('total'), reservedBytes: size('reserved'), otherProcessBytes: size('used') };
 }
 

@@ -1,16 +1,16 @@
 import { type DeviceInfo, formatBytes, type Holder, type Host } from '@tare/schema';
 import type { DumpedDevice } from '../dump.ts';
-import { countOf, flagOf, sizeOf, textOf } from '../values.ts';
+import { knownText, parseCount, parseFlag, parseToolSize } from '../values.ts';
 
 /** nvidia-smi packs the device before the vendor: `0x233010DE` is `10de:2330`. */
 function nvidiaPciId(value: unknown): string | null {
-  const device = /^(?:0x)?([\da-f]{4})10de$/i.exec(textOf(value) ?? '')?.[1];
+  const device = /^(?:0x)?([\da-f]{4})10de$/i.exec(knownText(value) ?? '')?.[1];
   return device ? `10de:${device.toLowerCase()}` : null;
 }
 
 /** Only Windows has driver models (WDDM, TCC, MCDM). Without one, the system is left unknown. */
 export function nvidiaHost(driverModel: unknown, hostname: unknown): Partial<Host> {
-  return { name: textOf(hostname), os: textOf(driverModel) ? 'windows' : null };
+  return { name: knownText(hostname), os: knownText(driverModel) ? 'windows' : null };
 }
 
 /** The chips that share the host's memory are the ones that go by these names. */
@@ -31,10 +31,10 @@ export function nvidiaDevice({ name, driver, pciAddress, ...shown }: ShownCard):
     kind: nvidiaKind(name),
     pciAddress,
     pciId: nvidiaPciId(shown.deviceId),
-    firmware: textOf(shown.firmware),
-    ecc: flagOf(shown.ecc),
-    migEnabled: flagOf(shown.migMode),
-    display: flagOf(shown.display),
+    firmware: knownText(shown.firmware),
+    ecc: parseFlag(shown.ecc),
+    migEnabled: parseFlag(shown.migMode),
+    display: parseFlag(shown.display),
   };
 }
 
@@ -51,7 +51,7 @@ export function migSlice(parent: DumpedDevice, shown: ShownSlice): DumpedDevice 
   const profile = `${computeUnits ?? 'unknown'} SMs, ${formatBytes(memory.totalBytes ?? null)}`;
   return {
     parent,
-    position: `mig-${textOf(gpuInstance)}-${textOf(computeInstance)}`,
+    position: `mig-${knownText(gpuInstance)}-${knownText(computeInstance)}`,
     dumpedAt: parent.dumpedAt,
     host: parent.host,
     device: {
@@ -66,11 +66,11 @@ export function migSlice(parent: DumpedDevice, shown: ShownSlice): DumpedDevice 
 }
 
 export function nvidiaHolder(shown: Record<'pid' | 'type' | 'name' | 'size', unknown>): Partial<Holder> {
-  const type = textOf(shown.type)?.toUpperCase();
+  const type = knownText(shown.type)?.toUpperCase();
   return {
-    pid: countOf(shown.pid),
-    name: textOf(shown.name)?.slice(0, 512),
+    pid: parseCount(shown.pid),
+    name: knownText(shown.name)?.slice(0, 512),
     kind: type === undefined ? null : type.includes('G') ? 'graphics' : 'compute',
-    bytes: sizeOf(shown.size, 'MiB', "a process's memory"),
+    bytes: parseToolSize(shown.size, 'MiB', "a process's memory"),
   };
 }

@@ -1,6 +1,6 @@
 import { InputError } from '@tare/schema';
 import { checkDeviceCount, type DumpedDevice } from '../dump.ts';
-import { at, hexIdOf, isRecord, pciAddressOf, pciIdOf, sizeOf, textOf } from '../values.ts';
+import { at, hexIdOf, isRecord, knownText, parseToolSize, pciAddressOf, pciIdOf } from '../values.ts';
 import { AMD_VENDOR_ID, amdKind, amdName } from './amd.ts';
 
 /** Those of a card that are read here. */
@@ -21,12 +21,13 @@ export function isRocmSmi(json: unknown): boolean {
 export function readRocmSmi(json: unknown): DumpedDevice[] {
   const cards = cardsOf(json);
   checkDeviceCount(cards.length);
-  const driver = textOf(at(json, 'system', 'driver version'));
+  const driver = knownText(at(json, 'system', 'driver version'));
   const devices = cards.map(([key, card]): DumpedDevice => {
-    const size = (field: string): number | null => sizeOf(at(card, `${field} (b)`) ?? at(card, field), 'B', field);
+    const size = (field: string): number | null =>
+      parseToolSize(at(card, `${field} (b)`) ?? at(card, field), 'B', field);
     const pciAddress = pciAddressOf(at(card, 'pci bus'));
     return {
-      position: `${key.toLowerCase()} ${pciAddress} ${textOf(at(card, 'unique id'))}`,
+      position: `${key.toLowerCase()} ${pciAddress} ${knownText(at(card, 'unique id'))}`,
       host: { os: 'linux' },
       device: {
         name: amdName(at(card, 'card series'), at(card, 'device name')),
@@ -36,7 +37,7 @@ export function readRocmSmi(json: unknown): DumpedDevice[] {
         pciAddress,
         pciId: pciIdOf(AMD_VENDOR_ID, hexIdOf(deviceIdOf(card))),
         pciRevision: hexIdOf(at(card, 'device rev'), 2),
-        firmware: textOf(at(card, 'vbios version')),
+        firmware: knownText(at(card, 'vbios version')),
       },
       memory: { totalBytes: size('vram total memory'), otherProcessBytes: size('vram total used memory') },
     };

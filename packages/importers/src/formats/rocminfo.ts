@@ -3,7 +3,7 @@ import type { DumpedDevice } from '../dump.ts';
 import { blocksOf, firstFields } from '../pasted/lines.ts';
 import { readRuns } from '../pasted/repeats.ts';
 import type { TextFormat } from '../pasted/sections.ts';
-import { countOf, hexIdOf, pciAddressAt, pciIdOf, sizeWithUnitOf, textOf } from '../values.ts';
+import { hexIdOf, knownText, parseCount, parseSizeWithUnit, pciAddressAt, pciIdOf } from '../values.ts';
 import { AMD_VENDOR_ID, amdKind } from './amd.ts';
 
 /** Markdown takes the stars around it for emphasis, or joins them to it. */
@@ -23,29 +23,29 @@ const withoutHex = (value: string | undefined): string | undefined => value?.rep
 function readAgent(lines: string[]): DumpedDevice[] {
   const index = AGENT_LINE.exec(lines[0] ?? '')?.[1];
   const fields = firstFields(lines);
-  const [target, type] = [textOf(fields.get('name')), fields.get('device type')];
+  const [target, type] = [knownText(fields.get('name')), fields.get('device type')];
   if (!(type === undefined ? /^gfx/i.test(target ?? '') : /^gpu$/i.test(type))) return [];
   // The global pools are views of the same memory, so they are never added.
   const pools = blocksOf(lines, /^Segment:/i).filter(([segment]) => /global/i.test(segment ?? ''));
   const pool = pools.find(([segment]) => /coarse/i.test(segment ?? '')) ?? pools[0] ?? [];
-  const totalBytes = sizeWithUnitOf(withoutHex(firstFields(pool).get('size')), `agent ${index}'s pool`);
+  const totalBytes = parseSizeWithUnit(withoutHex(firstFields(pool).get('size')), `agent ${index}'s pool`);
   if (totalBytes === null) throw new InputError(`agent ${index} has no memory pool: is rocminfo's output cut short?`);
-  const bdf = countOf(fields.get('bdfid'));
+  const bdf = parseCount(fields.get('bdfid'));
   const pciAddress = bdf === null ? null : pciAddressAt(0, bdf >> 8, (bdf >> 3) & 31, bdf & 7);
   return [
     {
-      uuid: textOf(fields.get('uuid')),
+      uuid: knownText(fields.get('uuid')),
       position: `${index} ${pciAddress}`,
       // Under WSL it gives no address.
       host: { os: pciAddress && 'linux' },
       device: {
-        name: textOf(fields.get('marketing name')) ?? target,
+        name: knownText(fields.get('marketing name')) ?? target,
         vendor: 'amd',
         // HSA_OVERRIDE_GFX_VERSION makes an APU pass for another target.
         kind: /apu/i.test(fields.get('memory properties') ?? '') ? 'integrated' : amdKind(target),
         pciAddress,
         pciId: pciIdOf(AMD_VENDOR_ID, hexIdOf(withoutHex(fields.get('chip id')))),
-        computeUnits: countOf(fields.get('compute unit')),
+        computeUnits: parseCount(fields.get('compute unit')),
       },
       memory: { totalBytes },
     },

@@ -11,10 +11,10 @@ import {
   SOURCES,
   sectionsOf,
 } from '@tare/schema';
-import type { Table } from '../table.ts';
+import type { CsvTable } from '../table.ts';
 import { within } from '../text.ts';
 import { timestampOf } from '../timestamp.ts';
-import { countOf, flagOf, sizeOf } from '../values.ts';
+import { parseCount, parseFlag, parseToolSize } from '../values.ts';
 import { readTareReport } from './tare-json.ts';
 
 type Cell = (column: string) => string | null;
@@ -41,7 +41,7 @@ export function isTareCsvHeader(columns: string[]): boolean {
 }
 
 /** Reads `tare export --format csv`, which holds what comparisons use and no more. */
-export function readTareCsv({ columns, rows }: Table): Report[] {
+export function readTareCsv({ columns, rows }: CsvTable): Report[] {
   const keys = columns.map(keyOf);
   return rows.map(({ line, cells }) =>
     within(`line ${line}`, () => readRow((column) => cells[keys.indexOf(column.toLowerCase())] || null)),
@@ -57,7 +57,7 @@ function readRow(cell: Cell): Report {
   const methods = cell('methodVersions')?.split(/\s+/, METRIC_NAMES.length) ?? [];
   const probes = methods.map((text) => {
     const [name, version = ''] = text.toLowerCase().split('=');
-    return { name, status: 'ok', methodVersion: countOf(version) ?? undefined };
+    return { name, status: 'ok', methodVersion: parseCount(version) ?? undefined };
   });
   return readTareReport({
     schemaVersion: REPORT_SCHEMA_VERSION,
@@ -65,19 +65,19 @@ function readRow(cell: Cell): Report {
     measuredAt: timestampOf(cell('measuredAt') ?? '') ?? cell('measuredAt'),
     source: word('source'),
     api: word('api'),
-    suiteVersion: countOf(cell('suiteVersion')),
+    suiteVersion: parseCount(cell('suiteVersion')),
     host: { name: cell('host'), os: word('os'), kernel: cell('kernel') },
     device: {
       ...each(DEVICE_TEXTS, cell),
       id: cell('deviceId'),
       vendor: word('vendor'),
       kind: word('kind'),
-      ecc: flagOf(cell('ecc')),
-      display: flagOf(cell('display')),
-      migEnabled: flagOf(cell('migEnabled')),
+      ecc: parseFlag(cell('ecc')),
+      display: parseFlag(cell('display')),
+      migEnabled: parseFlag(cell('migEnabled')),
       partition: word('partitionKind') && { kind: word('partitionKind'), profile: cell('partitionProfile') },
     },
-    memory: { ...each(SIZES, (name) => sizeOf(cell(name), 'B', name)), limitedBy: word('limitedBy') },
+    memory: { ...each(SIZES, (name) => parseToolSize(cell(name), 'B', name)), limitedBy: word('limitedBy') },
     costs,
     speed,
     ...(cell('lowerBounds') && { lowerBounds: cell('lowerBounds')?.split(/\s+/) }),
@@ -92,7 +92,7 @@ function wordOf(text: string | null): string | null {
 }
 
 function figureOf(text: string | null, column: MetricName): number | null {
-  if (text === null || METRICS[column].unit === 'bytes') return sizeOf(text, 'B', column);
+  if (text === null || METRICS[column].unit === 'bytes') return parseToolSize(text, 'B', column);
   const value = Number(text.replace(',', '.'));
   if (!Number.isFinite(value)) throw new InputError(`${column} is "${text.slice(0, 40)}", not a plain number`);
   return value;

@@ -1,6 +1,6 @@
 import { checkStorable, MAX_REPORT_NESTING, parseReport, type Report } from '@tare/schema';
 import { within } from '../text.ts';
-import { at, isRecord, listOf } from '../values.ts';
+import { asList, at, isRecord } from '../values.ts';
 
 /** A page of the API holds its reports two levels down. */
 export const TARE_FILE_NESTING = MAX_REPORT_NESTING + 2;
@@ -11,7 +11,7 @@ function isReport(value: unknown): boolean {
 
 /** The reports of `tare probe --out`, of an export, or of a page of the API. */
 function itemsOf(values: unknown[]): unknown[] {
-  return values.flatMap((value) => (isReport(value) ? [value] : listOf(at(value, 'items') ?? value)));
+  return values.flatMap((value) => (isReport(value) ? [value] : asList(at(value, 'items') ?? value)));
 }
 
 export function isTareJson(values: unknown[]): boolean {

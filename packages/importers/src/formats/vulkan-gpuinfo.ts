@@ -1,6 +1,6 @@
 import type { DeviceKind } from '@tare/schema';
 import { type DumpedDevice, vendorOfPciId } from '../dump.ts';
-import { at, countOf, hexIdOf, listOf, pciIdOf, sizeOf, textOf } from '../values.ts';
+import { asList, at, hexIdOf, knownText, parseCount, parseToolSize, pciIdOf } from '../values.ts';
 
 const DEVICE_LOCAL = 1;
 /** VkPhysicalDeviceType. */
@@ -15,21 +15,21 @@ export function readVulkanReport(json: unknown): DumpedDevice[] {
   const properties = at(json, 'properties');
   const vendorId = hexIdOf(at(properties, 'vendorid'));
   // A card's smaller device-local heap is often a window onto the larger one, so they are never added.
-  const heapSizes = listOf(at(json, 'memory', 'memoryheaps'))
-    .filter((heap) => (countOf(at(heap, 'flags')) ?? 0) & DEVICE_LOCAL)
-    .flatMap((heap) => sizeOf(at(heap, 'size'), 'B', 'a heap size') ?? []);
+  const heapSizes = asList(at(json, 'memory', 'memoryheaps'))
+    .filter((heap) => (parseCount(at(heap, 'flags')) ?? 0) & DEVICE_LOCAL)
+    .flatMap((heap) => parseToolSize(at(heap, 'size'), 'B', 'a heap size') ?? []);
   return [
     {
       position: JSON.stringify([at(json, 'core11', 'properties', 'deviceuuid'), at(json, 'environment', 'version')]),
       host: {
-        os: osOf(textOf(at(json, 'environment', 'name'))),
-        arch: textOf(at(json, 'environment', 'architecture')),
+        os: osOf(knownText(at(json, 'environment', 'name'))),
+        arch: knownText(at(json, 'environment', 'architecture')),
       },
       device: {
-        name: textOf(at(properties, 'devicename')),
+        name: knownText(at(properties, 'devicename')),
         vendor: vendorOfPciId(vendorId),
-        driver: textOf(at(properties, 'driverversiontext')) ?? textOf(at(properties, 'driverversion')),
-        kind: KINDS[countOf(at(properties, 'devicetype')) ?? 0] ?? null,
+        driver: knownText(at(properties, 'driverversiontext')) ?? knownText(at(properties, 'driverversion')),
+        kind: KINDS[parseCount(at(properties, 'devicetype')) ?? 0] ?? null,
         pciId: pciIdOf(vendorId, hexIdOf(at(properties, 'deviceid'))),
       },
       memory: {
@@ -42,12 +42,12 @@ export function readVulkanReport(json: unknown): DumpedDevice[] {
 
 /** A core property since Vulkan 1.1, and an extension's before. */
 function maxAllocationOf(json: unknown): number | null {
-  const extended = listOf(at(json, 'extended', 'deviceproperties2')).find(
-    (property) => textOf(at(property, 'name'))?.toLowerCase() === 'maxmemoryallocationsize',
+  const extended = asList(at(json, 'extended', 'deviceproperties2')).find(
+    (property) => knownText(at(property, 'name'))?.toLowerCase() === 'maxmemoryallocationsize',
   );
   const claimed = at(json, 'core11', 'properties', 'maxmemoryallocationsize') ?? at(extended, 'value');
   // Drivers with no limit claim 2^64 − 1, which is no size.
-  return countOf(claimed);
+  return parseCount(claimed);
 }
 
 /** The report names Linux by its distribution. */

@@ -3,7 +3,7 @@ import { type DumpedDevice, vendorOfPciId } from '../dump.ts';
 import { blocksOf, firstFields } from '../pasted/lines.ts';
 import { readRuns } from '../pasted/repeats.ts';
 import type { Section, TextFormat } from '../pasted/sections.ts';
-import { countOf, hexIdOf, pciAddressAt, pciIdOf, sizeOf, textOf } from '../values.ts';
+import { hexIdOf, knownText, parseCount, parseToolSize, pciAddressAt, pciIdOf } from '../values.ts';
 
 /** `--summary` has no such line, and no heaps. */
 const DEVICE_LINE = /^VkPhysicalDeviceProperties:$/i;
@@ -45,17 +45,17 @@ function readDevice(lines: string[], index: number, os: string | null): DumpedDe
   const vendorId = hexIdOf(fields.get('vendorid'));
   const vendor = vendorOfPciId(vendorId);
   const [domain, bus, slot, part] = ['domain', 'bus', 'device', 'function'].map((name) =>
-    countOf(fields.get(`pci${name}`)),
+    parseCount(fields.get(`pci${name}`)),
   );
   return {
     // Mesa has made its UUIDs from the chip's model, and from its own version.
-    uuid: vendor === 'nvidia' ? textOf(fields.get('deviceuuid')) : null,
+    uuid: vendor === 'nvidia' ? knownText(fields.get('deviceuuid')) : null,
     position: String(index),
     host: { os },
     device: {
-      name: textOf(fields.get('devicename')),
+      name: knownText(fields.get('devicename')),
       vendor,
-      driver: textOf(fields.get('driverinfo')),
+      driver: knownText(fields.get('driverinfo')),
       kind: KINDS.find(([type]) => type.test(fields.get('devicetype') ?? ''))?.[1] ?? null,
       pciAddress: pciAddressAt(domain, bus, slot, part),
       pciId: pciIdOf(vendorId, hexIdOf(fields.get('deviceid'))),
@@ -63,7 +63,7 @@ function readDevice(lines: string[], index: number, os: string | null): DumpedDe
     memory: {
       totalBytes: largestLocalHeap(lines, index),
       // Drivers with no limit claim 2^64 − 1, which is no size.
-      claimedMaxAllocationBytes: countOf(fields.get('maxmemoryallocationsize')),
+      claimedMaxAllocationBytes: parseCount(fields.get('maxmemoryallocationsize')),
     },
   };
 }
@@ -77,6 +77,6 @@ function largestLocalHeap(lines: string[], index: number): number | null {
   }
   const sizes = heaps
     .filter((heap) => heap.some((line) => /MEMORY_HEAP_DEVICE_LOCAL_BIT/i.test(line)))
-    .flatMap((heap) => sizeOf(firstFields(heap, '=').get('size')?.split('(')[0], 'B', 'a heap size') ?? []);
+    .flatMap((heap) => parseToolSize(firstFields(heap, '=').get('size')?.split('(')[0], 'B', 'a heap size') ?? []);
   return sizes.toSorted((a, b) => b - a)[0] ?? null;
 }

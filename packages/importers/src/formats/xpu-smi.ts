@@ -4,16 +4,16 @@ import { blocksOf, cellsOf, firstFields } from '../pasted/lines.ts';
 import { readRuns } from '../pasted/repeats.ts';
 import type { Section, TextFormat } from '../pasted/sections.ts';
 import {
+  asList,
   at,
-  flagOf,
   hexIdOf,
-  listOf,
+  knownText,
+  parseFlag,
+  parseMemoryCell,
+  parseSizeWithUnit,
+  parseToolSize,
   pciAddressOf,
   pciIdOf,
-  sizeOf,
-  sizeWithUnitOf,
-  textOf,
-  usageOf,
 } from '../values.ts';
 
 const INTEL_VENDOR_ID = '8086';
@@ -54,8 +54,8 @@ function readDiscovery(cells: string[]): DumpedDevice[] {
       driver: fields.get('driver version'),
       ecc: fields.get('ecc state'),
       memory: {
-        totalBytes: sizeWithUnitOf(fields.get('memory physical size'), 'the memory physical size'),
-        claimedMaxAllocationBytes: sizeWithUnitOf(fields.get('max mem alloc size'), 'the max mem alloc size'),
+        totalBytes: parseSizeWithUnit(fields.get('memory physical size'), 'the memory physical size'),
+        claimedMaxAllocationBytes: parseSizeWithUnit(fields.get('max mem alloc size'), 'the max mem alloc size'),
       },
     });
   });
@@ -69,7 +69,7 @@ function readTable(cells: string[]): DumpedDevice[] {
   return rows.map((at) => {
     const [, index, start] = /^(\d+) (.{1,80}?)(?: On| Off)?$/i.exec(cells[at - 1] ?? '') ?? [];
     if (!start) throw new InputError("a row of xpu-smi's table is damaged: run xpu-smi discovery -d 0");
-    const ecc = flagOf(cells[at + 1]) === null ? undefined : cells[at + 1];
+    const ecc = parseFlag(cells[at + 1]) === null ? undefined : cells[at + 1];
     const below = cells.slice(ecc ? at + 2 : at + 1, at + 9);
     // The fan's speed opens the last line of a card.
     const fanAt = below.findIndex((cell) => /^(N\/A|\d+%) /i.test(cell));
@@ -78,7 +78,7 @@ function readTable(cells: string[]): DumpedDevice[] {
       address: BUS_CELL.exec(cells[at] ?? '')?.[1],
       driver,
       ecc,
-      memory: usageOf(fanAt < 0 ? undefined : below[fanAt + 1], `GPU ${index}`),
+      memory: parseMemoryCell(fanAt < 0 ? undefined : below[fanAt + 1], `GPU ${index}`),
     });
   });
 }
@@ -91,7 +91,7 @@ function joinName(parts: string[]): string {
 }
 
 function devicesOf(json: unknown): unknown[] {
-  return listOf(at(json, 'device_list') ?? json).filter((device) => at(device, 'device_name') !== undefined);
+  return asList(at(json, 'device_list') ?? json).filter((device) => at(device, 'device_name') !== undefined);
 }
 
 export function isXpuSmiJson(json: unknown): boolean {
@@ -103,7 +103,7 @@ export function readXpuSmiJson(json: unknown): DumpedDevice[] {
   const devices = devicesOf(json).filter((device) => at(device, 'memory_physical_size_byte') !== undefined);
   checkDeviceCount(devices.length);
   return devices.map((device) => {
-    const size = (field: string): number | null => sizeOf(at(device, field), 'B', field);
+    const size = (field: string): number | null => parseToolSize(at(device, field), 'B', field);
     return intelDevice({
       name: at(device, 'device_name'),
       address: at(device, 'pci_bdf_address') ?? at(device, 'device_id'),
@@ -125,16 +125,16 @@ type Shown = Partial<Record<'name' | 'address' | 'deviceId' | 'driver' | 'ecc', 
 function intelDevice({ name, address, deviceId, driver, ecc, memory }: Shown): DumpedDevice {
   const pciAddress = pciAddressOf(address);
   return {
-    position: String(pciAddress ?? textOf(address)),
+    position: String(pciAddress ?? knownText(address)),
     device: {
-      name: textOf(name),
+      name: knownText(name),
       vendor: 'intel',
-      driver: textOf(driver),
+      driver: knownText(driver),
       // Intel's built-in graphics always has this address.
       kind: pciAddress === null ? null : pciAddress === '0000:00:02.0' ? 'integrated' : 'discrete',
       pciAddress,
       pciId: pciIdOf(INTEL_VENDOR_ID, hexIdOf(deviceId)),
-      ecc: flagOf(ecc),
+      ecc: parseFlag(ecc),
     },
     // Where it cannot reach the memory, it says 0.00 MiB.
     memory: { ...memory, totalBytes: memory.totalBytes || null },

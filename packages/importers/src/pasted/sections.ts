@@ -34,7 +34,7 @@ export interface Section {
 }
 
 /** Cuts a text into the output of each tool in it. */
-export function sectionsOf(text: string, formats: TextFormat[], warn: Warn): Section[] {
+export function splitIntoSections(text: string, formats: TextFormat[], warn: Warn): Section[] {
   const allLines = withoutTerminalCodes(text).split(/\r\n?|\n/);
   const sections = [...linesByLabel(allLines, formats)].flatMap(([label, lines]) =>
     cutLines(lines, label, formats, warn),

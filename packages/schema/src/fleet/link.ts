@@ -1,7 +1,7 @@
-import type { Heartbeat, Notice } from './messages.ts';
+import type { AgentNotice, Heartbeat } from './messages.ts';
 
 /** A report's age by a clock that cannot be set, beside the date that it claims. */
-export interface Age {
+export interface ReportAge {
   ageMs: number;
   claimedMs: number;
 }
@@ -9,9 +9,9 @@ export interface Age {
 /** An agent's way to its coordinator: NATS, or a plain call where one process holds both and there is no broker. */
 export interface AgentLink {
   /** Resolves once the report is under way, which is no proof of storage: only a receipt for `key` is. */
-  sendReport(key: string, body: Uint8Array, age?: Age): Promise<void>;
+  sendReport(key: string, body: Uint8Array, age?: ReportAge): Promise<void>;
   sendHeartbeat(heartbeat: Heartbeat): void;
-  onNotice(listener: (notice: Notice) => void): void;
+  onNotice(listener: (notice: AgentNotice) => void): void;
   /** Why nothing can be sent just now, or null. */
   outage(): string | null;
   close(): Promise<void>;

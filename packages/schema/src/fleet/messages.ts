@@ -108,4 +108,4 @@ export const noticeSchema = z.discriminatedUnion('type', [
   /** The way to the coordinator is open again, so whatever waits may be sent now. */
   z.object({ type: z.literal('ready') }),
 ]);
-export type Notice = z.output<typeof noticeSchema>;
+export type AgentNotice = z.output<typeof noticeSchema>;

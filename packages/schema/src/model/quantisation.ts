@@ -1,5 +1,5 @@
-import type { Precision } from '../workload/types.ts';
 import { isMapping, type Mapping } from './config.ts';
+import type { Precision } from './precision.ts';
 import {
   type Block,
   blockParameters,

@@ -25,7 +25,7 @@ export {
 } from './model.ts';
 export { cacheShapeOf, modelFromConfig, parseConfig } from './model-config.ts';
 export { mostCardsFor, obstacleToSpreading, splitOf, tensorCardCounts } from './spread.ts';
-export { ELEMENT_BYTES, PRECISIONS, type Precision } from './types.ts';
+export { ELEMENT_BYTES } from './types.ts';
 export { suggestion } from './values.ts';
 export { TRANSFORM_TYPES, type TransformType, type Workload, type WorkloadArray, workloadSchema } from './workload.ts';
 export { exactSize, formatWorkload, MAX_WORKLOAD_BYTES, parseWorkload } from './yaml.ts';

@@ -1,10 +1,10 @@
 import { InputError, messageOf } from '../errors.ts';
 import { type Architecture, readArchitecture } from '../model/architecture.ts';
 import { isMapping, type Mapping } from '../model/config.ts';
+import type { Precision } from '../model/precision.ts';
 import { quantisedBytes, readQuantisation } from '../model/quantisation.ts';
 import { type ModelShape, parameterCountOf, sumOverBlocks } from '../model/shape.ts';
 import type { LanguageModel } from './model.ts';
-import type { Precision } from './types.ts';
 
 export function isModelConfig(value: unknown): value is Mapping {
   return isMapping(value) && ['model_type', 'architectures', 'num_hidden_layers'].some((key) => key in value);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { shapeOf } from '../model/architecture.ts';
 import { isMapping, type Mapping } from '../model/config.ts';
-import { PRECISIONS, type Precision } from './types.ts';
+import { PRECISIONS, type Precision } from '../model/precision.ts';
 import {
   choiceField,
   countUpTo,

@@ -18,10 +18,6 @@ export const ELEMENT_BYTES = {
 export type ElementType = keyof typeof ELEMENT_BYTES;
 export const ELEMENT_TYPES = Object.keys(ELEMENT_BYTES) as ElementType[];
 
-/** How a language model's weights are stored. */
-export const PRECISIONS = ['float32', 'float16', 'bfloat16', 'float8', 'int8', 'int4'] as const;
-export type Precision = (typeof PRECISIONS)[number];
-
 /** What C, CUDA and the model hubs call the same types. */
 export const TYPE_ALIASES = new Map([
   ['char', 'int8'],

@@ -1,7 +1,7 @@
 import type { Log } from './link.ts';
 
 /** A fault that may last for days. It is logged when it starts, changes and ends, not at every retry. */
-export class Problem {
+export class LastingFault {
   current: string | null = null;
 
   constructor(
@@ -18,17 +18,4 @@ export class Problem {
     if (this.current !== null) this.log.info({}, this.recoveryMessage);
     this.current = null;
   }
-}
-
-/** Waits, and returns early with no error when `signal` aborts. */
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal.aborted ? 0 : ms);
-    signal.addEventListener('abort', end);
-  });
 }
