@@ -63,6 +63,7 @@ function showLogin(c: SiteContext, { fields, resend, warning, isTokenWrong }: Si
     </div>,
     {
       title: 'Sign in',
+      section: '/login',
       lead: `${c.var.site.privateReads ? 'Reading this site' : 'Changing anything'} needs the admin token.`,
     },
   );

@@ -8,50 +8,39 @@ import {
 } from '@tare/answers';
 import { listWorkloads, readCurrencies } from '@tare/store';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { Prose } from '../fit/parts.tsx';
-import { SetupFields } from '../fit/setup-fields.tsx';
-import { Filters, PeriodFields, Select, type SiteEnv, type View } from '../frame/mod.ts';
-
-export type Mistakes = Partial<Record<string, string>>;
+import { SetupFields } from '../catalog/setup-fields.tsx';
+import {
+  Filters,
+  MarkedField,
+  type Mistakes,
+  PeriodFields,
+  Prose,
+  Select,
+  type SiteEnv,
+  type View,
+} from '../frame/mod.ts';
 
 /** The parameters whose mistakes stand beside their fields. */
-export const TYPED_FIELDS = ['card', 'budget', 'maxCards', 'search'] as const satisfies (keyof PurchaseQuery)[];
+export const TEXT_FIELDS = ['card', 'budget', 'maxCards', 'search'] as const satisfies (keyof PurchaseQuery)[];
 
-interface TypedProps {
-  name: (typeof TYPED_FIELDS)[number];
+interface QueryFieldProps {
+  name: (typeof TEXT_FIELDS)[number];
   label: string;
   hint: string;
   mistakes: Mistakes;
 }
 
-/** A mistake takes the place of the hint. */
-function Typed({ name, label, hint, mistakes }: TypedProps): View {
+function QueryField({ name, label, hint, mistakes }: QueryFieldProps): View {
   const text = (useRequestContext().req.queries(name) ?? []).join('\n');
-  const mistake = mistakes[name];
-  const attributes = {
-    name,
-    id: `field-${name}`,
-    'aria-describedby': `note-${name}`,
-    'aria-invalid': mistake ? true : undefined,
-    autofocus: Object.keys(mistakes)[0] === name,
-  };
-  return (
-    <div class={`field ${name}-field${mistake ? ' mistaken' : ''}`}>
-      <span>
-        <label for={attributes.id}>{label}</label>
-      </span>
-      {name === 'card' ? (
-        <textarea {...attributes} rows={4} spellcheck={false}>
-          {text}
-        </textarea>
-      ) : (
-        <input {...attributes} value={text} />
-      )}
-      <small id={`note-${name}`} class={mistake ? undefined : 'muted'} role={mistake ? 'alert' : undefined}>
-        <Prose text={mistake ?? hint} />
-      </small>
-    </div>
-  );
+  const control = (attributes: object): View =>
+    name === 'card' ? (
+      <textarea {...attributes} rows={4} spellcheck={false}>
+        {text}
+      </textarea>
+    ) : (
+      <input {...attributes} value={text} />
+    );
+  return <MarkedField name={name} label={label} hint={<Prose text={hint} />} mistakes={mistakes} control={control} />;
 }
 
 function Demand({ chosen }: { chosen: string[] }): View {
@@ -91,23 +80,26 @@ function Demand({ chosen }: { chosen: string[] }): View {
 }
 
 const VENDORS = Object.entries({ nvidia: 'NVIDIA', amd: 'AMD', intel: 'Intel', apple: 'Apple' });
-const FURTHER = ['vendor', 'kind', 'search', 'all', 'os', 'ecc', 'display'];
+const FOLDED_FIELDS = ['vendor', 'kind', 'search', 'all', 'os', 'ecc', 'display'];
 
 export function BuyForm({ chosen, mistakes }: { chosen: string[]; mistakes: Mistakes }): View {
-  const { req, var: site } = useRequestContext<SiteEnv>();
-  const { code } = readCurrencies(site.store).team;
+  const {
+    req,
+    var: { store },
+  } = useRequestContext<SiteEnv>();
+  const { code } = readCurrencies(store).team;
   return (
     <div class="no-print buy-form">
       <Filters keep={['source', 'host', 'model']}>
         <Demand chosen={chosen} />
-        <Typed
+        <QueryField
           name="card"
           label="Shortlist"
           hint="One on a line, as in `2 x H200 NVL`. A bare name takes the fewest that hold the jobs. Leave it empty to rank the catalogue."
           mistakes={mistakes}
         />
-        <Typed name="budget" label={`Budget in ${code}`} hint="For the cards, as in 60k." mistakes={mistakes} />
-        <Typed
+        <QueryField name="budget" label={`Budget in ${code}`} hint="For the cards, as in 60k." mistakes={mistakes} />
+        <QueryField
           name="maxCards"
           label="Most cards"
           hint={`${USUAL_MAX_CARDS} with a budget or shortlist.`}
@@ -119,12 +111,12 @@ export function BuyForm({ chosen, mistakes }: { chosen: string[]; mistakes: Mist
           blank="price, or past card-hours"
           options={Object.entries(PURCHASE_SORT_LABELS)}
         />
-        <details open={FURTHER.some((name) => req.query(name))}>
+        <details open={FOLDED_FIELDS.some((name) => req.query(name))}>
           <summary>Narrow the list, or change what estimates assume</summary>
           <div class="fields">
             <Select label="Vendor" name="vendor" blank="any" options={VENDORS} />
             <Select label="Kind of card" name="kind" blank="any" options={Object.entries(CARD_KIND_LABELS)} />
-            <Typed name="search" label="Name" hint="A part of it, as in RTX." mistakes={mistakes} />
+            <QueryField name="search" label="Name" hint="A part of it, as in RTX." mistakes={mistakes} />
             <Select label="Unsuited cards" name="all" blank="left out" options={[['true', 'ranked too']]} />
             <SetupFields chosen={req.query()} />
           </div>

@@ -16,9 +16,11 @@ import {
   Command,
   formHandler,
   limitForm,
+  type Mistakes,
   Notice,
   newRoutes,
   Panel,
+  Prose,
   pathWith,
   queryOf,
   type SiteContext,
@@ -26,8 +28,8 @@ import {
   useUrlWith,
   type View,
 } from '../frame/mod.ts';
-import { BuyForm, type Mistakes, TYPED_FIELDS } from './buy-form.tsx';
-import { Recommended, Report } from './report.tsx';
+import { BuyForm, TEXT_FIELDS } from './buy-form.tsx';
+import { PurchaseReport, Recommended } from './report.tsx';
 import { BUY_PAGE } from './workload-changes.ts';
 import { AddJob } from './workloads.tsx';
 
@@ -35,7 +37,7 @@ export const buyPage = newRoutes();
 
 const TITLE = 'Purchase report';
 const pageSchema = purchaseQuerySchema.extend({ more: switchParameter('shows every row') });
-type Parameters = ReturnType<typeof queryOf>;
+type PageQuery = ReturnType<typeof queryOf>;
 
 function Quotes({ purchase }: { purchase?: Purchase }): View {
   const cards = purchase && offersInView(purchase).flatMap(({ offers }) => offers);
@@ -68,13 +70,13 @@ function FirstSteps(): View {
 }
 
 /** The form sends the fields of past jobs even while it hides them. */
-function withoutHiddenFields(parameters: Parameters): Parameters {
+function withoutHiddenFields(parameters: PageQuery): PageQuery {
   if (parameters.fromUsage === 'true') return parameters;
   const { since: _since, until: _until, label: _label, host: _host, model: _model, sort, ...shown } = parameters;
   return sort === undefined || sort === 'card-hours' ? shown : { ...shown, sort };
 }
 
-function answerOrMistakes(c: SiteContext, parameters: Parameters): { purchase?: Purchase; mistakes: Mistakes } {
+function answerOrMistakes(c: SiteContext, parameters: PageQuery): { purchase?: Purchase; mistakes: Mistakes } {
   const { data, error } = pageSchema.safeParse(parameters);
   if (error) {
     const mistakes = error.issues.map((issue) =>
@@ -93,7 +95,7 @@ function answerOrMistakes(c: SiteContext, parameters: Parameters): { purchase?: 
 }
 
 /** The links name the workloads and the period, so that they mean the same later. */
-function Actions({ purchase, parameters }: { purchase: Purchase; parameters: Parameters }): View {
+function Actions({ purchase, parameters }: { purchase: Purchase; parameters: PageQuery }): View {
   const { workloads, sort, usage, budget } = purchase;
   const { more, ...asked } = parameters;
   const same = {
@@ -137,11 +139,25 @@ function RemovedWorkloads({ names, takesAll }: { names: string[]; takesAll: bool
   );
 }
 
+/** Those that have no field to stand under. */
+function OtherMistakes({ mistakes }: { mistakes: Mistakes }): View {
+  const others = Object.entries(mistakes).filter(([name]) => !TEXT_FIELDS.some((field) => field === name));
+  return (
+    <>
+      {others.map(([name, mistake]) => (
+        <Notice tone="bad">
+          <Prose text={`${name}: ${mistake}`} />
+        </Notice>
+      ))}
+    </>
+  );
+}
+
 buyPage.get('/buy', (c) => {
   const saved = listWorkloads(c.var.store).map(({ name }) => name);
   const named = [...new Set(c.req.queries('workload'))].filter(Boolean);
   const workload = named.filter((name) => saved.includes(name));
-  const parameters: Parameters = { ...withoutHiddenFields(queryOf(c)), workload };
+  const parameters: PageQuery = { ...withoutHiddenFields(queryOf(c)), workload };
   const isFromUsage = parameters.fromUsage === 'true';
   const takesAll = workload.length === 0 && saved.length > 0 && !isFromUsage;
   const removed = <RemovedWorkloads names={named.filter((name) => !saved.includes(name))} takesAll={takesAll} />;
@@ -161,14 +177,7 @@ buyPage.get('/buy', (c) => {
     <>
       {removed}
       <BuyForm chosen={takesAll ? saved : workload} mistakes={mistakes} />
-      {Object.entries(mistakes).map(
-        ([name, mistake]) =>
-          !TYPED_FIELDS.some((field) => field === name) && (
-            <Notice tone="bad">
-              {name}: {mistake}
-            </Notice>
-          ),
-      )}
+      <OtherMistakes mistakes={mistakes} />
       {purchase?.notes.map((note) => (
         <div class="no-print">
           <Notice>{note}</Notice>
@@ -176,7 +185,7 @@ buyPage.get('/buy', (c) => {
       ))}
       {purchase &&
         (hasDemand ? (
-          <Report purchase={purchase} showsAll={Boolean(parameters.more || parameters.all)} />
+          <PurchaseReport purchase={purchase} showsAll={Boolean(parameters.more || parameters.all)} />
         ) : (
           <Recommended purchase={purchase} />
         ))}

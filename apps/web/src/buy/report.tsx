@@ -84,7 +84,7 @@ function Sources({ sources }: Pick<Purchase, 'sources'>): View {
   );
 }
 
-export function Report({ purchase, showsAll }: { purchase: Purchase; showsAll: boolean }): View {
+export function PurchaseReport({ purchase, showsAll }: { purchase: Purchase; showsAll: boolean }): View {
   const { workloads, usage, sources } = purchase;
   const groups = offersInView(purchase, showsAll);
   const offers = groups.flatMap((group) => group.offers);

@@ -8,6 +8,7 @@ import {
   PURCHASE_SORTS,
   pastUsageShape,
   recommendationShape,
+  speedsShape,
   totalsShape,
 } from '@tare/answers';
 import * as z from 'zod';
@@ -43,6 +44,7 @@ const offer = z
     usdPerUsableGiB: figure,
     bandwidthBytesPerSecond: figure.describe('Advertised.'),
     triadBytesPerSecond: figure,
+    speeds: speedsShape.nullable(),
     powerWatts: figure,
     totals: totalsShape,
     jobs: z.array(job),

@@ -3,12 +3,12 @@ import type { Purchase } from '@tare/answers';
 import { NAMED_MODELS, type Task } from '@tare/schema';
 import { listWorkloads } from '@tare/store';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { Prose } from '../fit/parts.tsx';
 import {
   ActionButton,
   AdminForm,
   type Column,
   Panel,
+  Prose,
   pathWith,
   Select,
   type SiteEnv,

@@ -48,7 +48,7 @@ const card = z
     estimate: estimateSchema.nullable().describe('Null where the card has been measured.'),
   })
   .meta({ id: 'Card' });
-const cardPath = z.object({ card: z.string().describe('Its id or name.') });
+const cardParameter = z.object({ card: z.string().describe('Its id or name.') });
 const fileBody = {
   required: true,
   content: { 'application/octet-stream': { schema: { type: 'string', format: 'binary' } as const } },
@@ -74,11 +74,13 @@ catalogApi.openapi(
     method: 'get',
     path: '/api/v1/catalog/{card}',
     summary: 'One card',
-    request: { params: cardPath, query: cardQuerySchema },
+    request: { params: cardParameter, query: cardQuerySchema },
     responses: { 200: jsonResponse('The card.', card.extend({ gathered: gatheredSchema })), ...BAD_REQUEST },
   }),
-  (c) =>
-    c.json(describeCard(c.var.store, c.req.valid('param').card, c.req.valid('query').api, c.req.valid('query')), 200),
+  (c) => {
+    const query = c.req.valid('query');
+    return c.json(describeCard(c.var.store, c.req.valid('param').card, query.api, query), 200);
+  },
 );
 
 const ids = z.array(z.string());
@@ -115,7 +117,7 @@ catalogApi.openapi(
     path: '/api/v1/catalog/{card}',
     summary: 'Remove a card of your own, or undo your changes to a built-in one',
     security: ADMIN_ONLY,
-    request: { params: cardPath },
+    request: { params: cardParameter },
     responses: { 200: jsonResponse('Its id.', z.object({ removed: z.string() })), ...BAD_REQUEST, ...UNAUTHORIZED },
   }),
   (c) => c.json({ removed: removeCardEntry(c.var.store, c.req.valid('param').card).id }, 200),

@@ -2,8 +2,8 @@ import { describeAssumed, type Estimate, type SetupChoice } from '@tare/analysis
 import { GATHERED_CAUTION, wordGathered } from '@tare/answers';
 import type { GatheredFigure } from '@tare/catalog';
 import type { Api } from '@tare/schema';
-import { SetupFields } from '../fit/setup-fields.tsx';
 import { Panel, Table, type View } from '../frame/mod.ts';
+import { SetupFields } from './setup-fields.tsx';
 
 /** What an estimate assumes, a form to change that, and its reasoning. */
 export function EstimateDetails({ estimate, query }: { estimate: Estimate; query: SetupChoice & { api?: Api } }): View {

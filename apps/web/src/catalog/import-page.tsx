@@ -186,6 +186,6 @@ importRoutes.post('/import', limitUpload, async (c) => {
   }));
   const results = importFiles(c.var.store, uploads, options);
   const isTextRefused = pasted.length > 0 && results[0]?.error !== null;
-  const kept = options.dryRun || isTextRefused ? text : '';
-  return showImport(c, { ...options, files: results, text: kept, isTextRefused, isEmpty: uploads.length === 0 });
+  const keptText = options.dryRun || isTextRefused ? text : '';
+  return showImport(c, { ...options, files: results, text: keptText, isTextRefused, isEmpty: uploads.length === 0 });
 });

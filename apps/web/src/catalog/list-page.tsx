@@ -38,7 +38,7 @@ export const listRoutes = newRoutes();
 
 const NEAR_SHOWN = 6;
 
-export function CardLink({ card }: { card: Pick<ListedCard, 'id' | 'name'> }): View {
+export function CatalogLink({ card }: { card: Pick<ListedCard, 'id' | 'name'> }): View {
   return <a href={cardPath(card.id)}>{card.name}</a>;
 }
 
@@ -62,7 +62,7 @@ const COLUMNS: Column<ListedCard>[] = [
     sort: 'name',
     cell: (card) => (
       <span class="wordy">
-        <CardLink card={card} />{' '}
+        <CatalogLink card={card} />{' '}
         {card.origin !== 'built-in' && <Badge tone="info">{card.origin === 'team' ? 'yours' : 'edited'}</Badge>}
         <small>{card.segment}</small>
       </span>
@@ -145,7 +145,7 @@ function showCatalog(c: SiteContext): Response | Promise<Response> {
           <p class="actions">
             Nearest by name:
             {near.map((card) => (
-              <CardLink card={card} />
+              <CatalogLink card={card} />
             ))}
           </p>
         )}

@@ -12,7 +12,6 @@ import { InputError } from '@tare/schema';
 import * as z from 'zod';
 import { ADMIN_ONLY, BAD_REQUEST, jsonResponse, newRoutes, type SiteContext, UNAUTHORIZED } from '../frame/mod.ts';
 import { moneySchema, priceSchema } from './price-schema.ts';
-import { limitUpload } from './uploads.ts';
 
 export const quotesApi = newRoutes();
 
@@ -78,7 +77,6 @@ quotesApi.openapi(
     path: '/api/v1/currency',
     summary: "Set the team's currency, by its rate to the dollar",
     security: ADMIN_ONLY,
-    middleware: [limitUpload],
     request: { body: jsonBody(newCurrency) },
     responses: { 200: CURRENCY, ...BAD_REQUEST, ...UNAUTHORIZED },
   }),
@@ -104,7 +102,6 @@ quotesApi.openapi(
     path: '/api/v1/quotes',
     summary: "Set the team's price for a card",
     security: ADMIN_ONLY,
-    middleware: [limitUpload],
     request: { body: jsonBody(newQuote) },
     responses: QUOTED,
   }),

@@ -29,7 +29,7 @@ import {
 import { CardInputs } from './card-form.tsx';
 import { CurrencyForm } from './currency-form.tsx';
 import { FileInput } from './file-input.tsx';
-import { CardLink } from './list-page.tsx';
+import { CatalogLink } from './list-page.tsx';
 import { CardNames, QuoteForm } from './quote-form.tsx';
 
 export const teamRoutes = newRoutes();
@@ -98,7 +98,7 @@ function Entries({ cards, seen }: { cards: Card[]; seen: string }): View {
         empty="Your team has entered nothing yet."
         rows={cards.filter(({ origin }) => origin !== 'built-in')}
         columns={[
-          { head: 'Card', cell: (card) => <CardLink card={card} /> },
+          { head: 'Card', cell: (card) => <CatalogLink card={card} /> },
           { head: 'Advertised', numeric: true, cell: (card) => formatCardFigure(card, 'advertisedBytes') },
           { head: 'Quote', numeric: true, cell: (card) => <Quote card={card} /> },
           { head: 'Note', cell: ({ quoteNote }) => quoteNote },

@@ -1,3 +1,6 @@
+/** It gives its form's limit in `data-max-bytes`, and what to say beyond it in `data-too-large`. */
+type LimitedField = HTMLInputElement | HTMLTextAreaElement;
+
 /** An address that is worth sharing holds only the choices that were made. */
 function leaveOutEmptyFilters(): void {
   for (const form of document.querySelectorAll<HTMLFormElement>('form[method=get]')) {
@@ -26,17 +29,19 @@ function ignoreSecondClicks(): void {
 }
 
 /** The server would refuse such a form unread, and so could not give back what was typed. */
-function holdBackLargeUploads(): void {
-  for (const input of document.querySelectorAll<HTMLInputElement>('[type=file][data-max-bytes]')) {
+function holdBackLargeForms(): void {
+  for (const input of document.querySelectorAll<LimitedField>('[data-max-bytes]')) {
     input.form?.addEventListener('input', () => {
       input.setCustomValidity(isTooLarge(input) ? (input.dataset.tooLarge ?? '') : '');
     });
   }
 }
 
-export function isTooLarge({ form, dataset }: HTMLInputElement): boolean {
-  const sizeBytes = new Blob([...new FormData(form ?? undefined).values()]).size;
-  return sizeBytes > Number(dataset.maxBytes);
+export function isTooLarge({ form, dataset }: LimitedField): boolean {
+  const data = new FormData(form ?? undefined);
+  const isMultipart = form?.enctype === 'multipart/form-data';
+  const parts = isMultipart ? [...data.values()] : [String(new URLSearchParams([...data] as string[][]))];
+  return new Blob(parts).size > Number(dataset.maxBytes);
 }
 
 /** A refused form is shown at its action's address, which is no page to reload or to pass on. */
@@ -49,7 +54,7 @@ export function enhanceForms(): void {
   leaveOutEmptyFilters();
   resetFiltersOnBack();
   ignoreSecondClicks();
-  holdBackLargeUploads();
+  holdBackLargeForms();
   showPageAddress();
   const bar = document.querySelector('.outcome-bar');
   bar?.querySelector('[data-dismiss]')?.addEventListener('click', () => bar.remove());

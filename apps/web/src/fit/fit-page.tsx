@@ -12,6 +12,7 @@ import { fieldOfPath, InputError, WORKLOAD_FIELDS, type Workload, WorkloadError 
 import { listWorkloads, readWorkload, saveEditedWorkload, WorkloadChangedError } from '@tare/store';
 import {
   limitForm,
+  type Mistakes,
   newRoutes,
   pathWith,
   queryOf,
@@ -20,7 +21,7 @@ import {
   type SiteContext,
 } from '../frame/mod.ts';
 import { AnswerView } from './answer-view.tsx';
-import { FIELD_LABELS, type Mistakes } from './form-fields.tsx';
+import { FIELD_LABELS } from './form-fields.tsx';
 import { JobFormView } from './job-forms.tsx';
 import { FileError, formOfWorkload, type JobForm, workloadOfForm } from './job-state.ts';
 import { fitQuerySchema, scopeOfQuery, workloadOfQuery } from './query.ts';

@@ -1,13 +1,10 @@
 import type { Child } from 'hono/jsx';
-import type { View } from '../frame/mod.ts';
+import { MAX_FORM_BYTES, MarkedField, type Mistakes, Options, type View } from '../frame/mod.ts';
 import type { JobForm } from './job-state.ts';
-import { Prose } from './parts.tsx';
-
-export type Mistakes = Partial<Record<keyof JobForm, string>>;
 
 export interface FormState {
   form: JobForm;
-  mistakes: Mistakes;
+  mistakes: Mistakes<keyof JobForm>;
 }
 
 export const FIELD_LABELS: Partial<Record<keyof JobForm, string>> = {
@@ -46,76 +43,62 @@ interface FieldProps {
   tasks?: readonly string[];
 }
 
-function controlAttributes({ state: { mistakes }, name, hint }: FieldProps): Record<string, unknown> {
-  return {
-    name,
-    id: `field-${name}`,
-    'aria-describedby': mistakes[name] || hint ? `note-${name}` : undefined,
-    'aria-invalid': mistakes[name] ? 'true' : undefined,
-    autofocus: Object.keys(mistakes)[0] === name,
-  };
-}
-
-/** A mistake takes the place of its field's hint. */
-function Labelled({ state, name, hint, tasks, children }: FieldProps & { children: Child }): View {
-  const mistake = state.mistakes[name];
+function JobField({
+  state: { mistakes },
+  name,
+  hint,
+  tasks,
+  control,
+}: FieldProps & { control: (attributes: object) => View }): View {
+  // A field with a mistake is in view whatever the task.
+  const shownFor = mistakes[name] ? undefined : tasks?.join(' ');
   return (
-    <div class={mistake ? 'field mistaken' : 'field'} data-tasks={mistake ? undefined : tasks?.join(' ')}>
-      <span>
-        <label for={`field-${name}`}>{FIELD_LABELS[name]}</label>
-      </span>
-      {children}
-      {mistake ? (
-        <small id={`note-${name}`} role="alert">
-          <Prose text={mistake} />
-        </small>
-      ) : (
-        hint && (
-          <small id={`note-${name}`} class="muted">
-            {hint}
-          </small>
-        )
-      )}
-    </div>
+    <MarkedField
+      name={name}
+      label={FIELD_LABELS[name]}
+      hint={hint}
+      mistakes={mistakes}
+      control={control}
+      data-tasks={shownFor}
+    />
   );
 }
 
 export function TextField(props: FieldProps): View {
-  return (
-    <Labelled {...props}>
-      <input {...controlAttributes(props)} value={props.state.form[props.name]?.toString()} />
-    </Labelled>
-  );
+  const value = props.state.form[props.name]?.toString();
+  return <JobField {...props} control={(attributes) => <input {...attributes} value={value} />} />;
 }
 
-export function LinesField(props: FieldProps & { rows: number }): View {
-  return (
-    <Labelled {...props}>
-      <textarea {...controlAttributes(props)} rows={props.rows} spellcheck={false}>
-        {[props.state.form[props.name] ?? []].flat().join('\n')}
-      </textarea>
-    </Labelled>
+/** The page's script holds back a form that the server would refuse unread. */
+const PASTED_FILE_LIMIT = {
+  'data-max-bytes': MAX_FORM_BYTES,
+  'data-too-large': 'That file is too long for this page.',
+};
+
+export function LinesField({ rows, ...props }: FieldProps & { rows: number }): View {
+  const lines = [props.state.form[props.name] ?? []].flat();
+  const limit = props.name === 'job' ? PASTED_FILE_LIMIT : {};
+  const control = (attributes: object): View => (
+    <textarea {...attributes} {...limit} rows={rows} spellcheck={false}>
+      {lines.join('\n')}
+    </textarea>
   );
+  return <JobField {...props} control={control} />;
 }
 
-export function ChoiceField(
-  props: FieldProps & { blank: string; options: (readonly [value: string, label: string])[] },
-): View {
+interface ChoiceFieldProps extends FieldProps {
+  blank: string;
+  options: (readonly [value: string, label: string])[];
+}
+
+export function ChoiceField({ blank, options, ...props }: ChoiceFieldProps): View {
   const chosen = props.state.form[props.name]?.toString() ?? '';
-  const options = [['', props.blank] as const, ...props.options];
-  // An address can hold a choice that the list lacks, and sending the form again must not drop it.
-  if (!options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
-  return (
-    <Labelled {...props}>
-      <select {...controlAttributes(props)}>
-        {options.map(([value, label]) => (
-          <option value={value} selected={value === chosen}>
-            {label}
-          </option>
-        ))}
-      </select>
-    </Labelled>
+  const control = (attributes: object): View => (
+    <select {...attributes}>
+      <Options options={options} chosen={chosen} blank={blank} />
+    </select>
   );
+  return <JobField {...props} control={control} />;
 }
 
 export function SwitchField({ state, name, tasks }: FieldProps): View {

@@ -1,13 +1,13 @@
 import { labelChoices } from '@tare/answers';
 import { API_LABELS, NAMED_MODELS, OPTIMIZERS, parseWorkload, TASKS_OF_OPTIONS } from '@tare/schema';
 import { useRequestContext } from 'hono/jsx-renderer';
+import { SetupFields } from '../catalog/setup-fields.tsx';
 import { HiddenFields, Panel, SignInButton, type SiteEnv, type View } from '../frame/mod.ts';
 import { ChoiceField, type FormState, LinesField, SwitchField, TextField } from './form-fields.tsx';
-import { SetupFields } from './setup-fields.tsx';
 
-type Options = [value: string, label: string][];
+type Choices = [value: string, label: string][];
 
-const PRECISION_OPTIONS: Options = [
+const PRECISION_OPTIONS: Choices = [
   ['int4', '4 bits'],
   ['int8', '8 bits, integer'],
   ['float8', '8 bits, float8'],
@@ -15,25 +15,25 @@ const PRECISION_OPTIONS: Options = [
   ['float16', '16 bits, float16'],
   ['float32', '32 bits'],
 ];
-const TASK_OPTIONS: Options = [
+const TASK_OPTIONS: Choices = [
   ['serve', 'Serving (vLLM)'],
   ['lora', 'Fine-tuning: LoRA'],
   ['qlora', 'Fine-tuning: QLoRA'],
   ['train', 'Full training'],
 ];
-const SPLIT_OPTIONS: Options = [
+const SPLIT_OPTIONS: Choices = [
   ['layers', 'By layers'],
   ['tensor', 'Tensor-parallel'],
   ['sharded', 'Sharded (FSDP)'],
 ];
-const FFT_OPTIONS: Options = [
+const FFT_OPTIONS: Choices = [
   ['complex64', 'complex64'],
   ['complex128', 'complex128'],
   ['float32', 'float32, real to complex'],
   ['float64', 'float64, real to complex'],
 ];
 
-const asOptions = (values: readonly string[]): Options => values.map((value) => [value, value]);
+const asOptions = (values: readonly string[]): Choices => values.map((value) => [value, value]);
 
 function fileModelLabel(text: string): string {
   try {

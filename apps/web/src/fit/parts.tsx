@@ -19,5 +19,3 @@ export function useEvidencePath(card: VerdictEvidence): string {
   const { os, ecc, display } = useRequestContext().req.query();
   return pathWith(evidencePath(card), card.reportId === null ? { os, ecc, display } : {});
 }
-
-export { Prose } from '../frame/mod.ts';

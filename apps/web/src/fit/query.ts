@@ -65,10 +65,7 @@ export function scopeOfQuery(c: SiteContext, query: z.output<typeof scopeSchema>
 export function workloadOfQuery(c: SiteContext, query: FitQuery): Workload {
   const { saved, job, parameters, precision } = query;
   if (saved && job) throw new InputError('give saved or job, not both');
-  const base = saved
-    ? readWorkload(c.var.store, saved).workload
-    : job
-      ? parseWorkload(job, { parameters, precision })
-      : undefined;
-  return workloadFromFields(query, { base });
+  if (saved) return workloadFromFields(query, { base: readWorkload(c.var.store, saved).workload });
+  if (job) return workloadFromFields(query, { base: parseWorkload(job, { parameters, precision }) });
+  return workloadFromFields(query);
 }

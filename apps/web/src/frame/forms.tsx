@@ -26,21 +26,29 @@ interface SelectProps {
   blank?: string;
 }
 
-export function Select({ label, name, options, value, blank }: SelectProps): View {
-  const { typed, marks } = useRefusedField(name);
-  const chosen = typed ?? value ?? useRequestContext().req.queries(name)?.join(',') ?? '';
+export function Options({ options, chosen, blank }: Pick<SelectProps, 'options' | 'blank'> & { chosen: string }): View {
   const pairs = options.map((option) => (typeof option === 'string' ? [option, option] : option));
   // An address can hold a choice that the list lacks, and sending the form again must not drop it.
   if (chosen && !pairs.some(([option]) => option === chosen)) pairs.push([chosen, chosen]);
   return (
+    <>
+      {blank !== undefined && <option value="">{blank}</option>}
+      {pairs.map(([option, text]) => (
+        <option value={option} selected={option === chosen}>
+          {text}
+        </option>
+      ))}
+    </>
+  );
+}
+
+export function Select({ label, name, options, value, blank }: SelectProps): View {
+  const { typed, marks } = useRefusedField(name);
+  const chosen = typed ?? value ?? useRequestContext().req.queries(name)?.join(',') ?? '';
+  return (
     <Field label={label}>
       <select name={name} aria-label={label} {...marks}>
-        {blank !== undefined && <option value="">{blank}</option>}
-        {pairs.map(([option, text]) => (
-          <option value={option} selected={option === chosen}>
-            {text}
-          </option>
-        ))}
+        <Options options={options} chosen={chosen} blank={blank} />
       </select>
     </Field>
   );

@@ -2,7 +2,7 @@ import { TARE_VERSION } from '@tare/schema';
 import { getCookie } from 'hono/cookie';
 import type { Child } from 'hono/jsx';
 import { jsxRenderer, useRequestContext } from 'hono/jsx-renderer';
-import { pathWith, useUrlWith } from './links.ts';
+import { useSignInPath } from './links.ts';
 import type { View } from './parts.tsx';
 import type { SiteEnv } from './routes.ts';
 
@@ -40,10 +40,9 @@ const NAVIGATION: [path: string, label: string][] = [
   ['/import', 'Import'],
 ];
 
-function Session(): View {
-  const c = useRequestContext<SiteEnv>();
-  const next = c.req.method === 'GET' && c.req.path !== '/login' ? useUrlWith() : null;
-  if (!c.var.admin) return <a href={pathWith('/login', { next })}>Sign in</a>;
+function Session({ section }: { section: string }): View | null {
+  if (!useRequestContext<SiteEnv>().var.admin)
+    return section === '/login' ? null : <a href={useSignInPath()}>Sign in</a>;
   return (
     <form method="post" action="/logout">
       <button type="submit">Sign out</button>
@@ -72,7 +71,7 @@ function TopBar({ section }: { section: string }): View {
             <path d="M8 1.5a6.5 6.5 0 0 1 0 13z" fill="currentColor" />
           </svg>
         </button>
-        <Session />
+        <Session section={section} />
       </div>
     </header>
   );

@@ -20,7 +20,7 @@ import {
 } from './cards-columns.ts';
 import { applyRow } from './csv-card.ts';
 import { adoptRates, readQuoteOfRow } from './csv-quote.ts';
-import { blankEntry, type Edit, editEntries, MAX_ENTRIES, writeEntry } from './edit.ts';
+import { blankEntry, type EntriesEdit, editEntries, MAX_ENTRIES, writeEntry } from './edit.ts';
 import { doubtAboutQuote } from './quotes.ts';
 import { checkNotSplit } from './split-number.ts';
 
@@ -56,7 +56,7 @@ export function loadCardsCsv(store: Store, bytes: Uint8Array): LoadedCards {
   });
 }
 
-function applyRows(edit: Edit, table: Table, layout: Layout): LoadedCards {
+function applyRows(edit: EntriesEdit, table: Table, layout: Layout): LoadedCards {
   const ignoredColumns = table.columns.filter((heading, index) => heading && !layout.columns[index]);
   const loaded: LoadedCards = { added: [], changed: [], ignoredColumns, quotes: [], notes: [] };
   const { currencies } = edit.catalog;
@@ -93,7 +93,7 @@ function applyRows(edit: Edit, table: Table, layout: Layout): LoadedCards {
   return loaded;
 }
 
-function noteQuote(loaded: LoadedCards, { catalog, entries }: Edit, id: string, quote: Money): void {
+function noteQuote(loaded: LoadedCards, { catalog, entries }: EntriesEdit, id: string, quote: Money): void {
   const [entry, card] = [entries.get(id), catalog.byId.get(id)];
   const name = entry?.name ?? card?.name ?? id;
   loaded.quotes.push({ card: id, name, ...quote });

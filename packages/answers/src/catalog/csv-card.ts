@@ -3,7 +3,7 @@ import { type Card, cardId, cardsLikelyMeant, nearCards, vendorOfName } from '@t
 import { formatNumber, GiB, InputError } from '@tare/schema';
 import { parseCardFields } from './card-fields.ts';
 import { type CardsRow, HEADINGS, type Layout } from './cards-columns.ts';
-import { addEntry, amendEntry, type CardChanges, type Edit, writeEntry } from './edit.ts';
+import { addEntry, amendEntry, type CardChanges, type EntriesEdit, writeEntry } from './edit.ts';
 import { requireCard, WhichCardError } from './entries.ts';
 
 const HOW_TO_ADD = `write yes under a heading "${HEADINGS.isNew[0]}"`;
@@ -15,7 +15,7 @@ function saysYes(cell = ''): boolean {
 }
 
 export function applyRow(
-  edit: Edit,
+  edit: EntriesEdit,
   row: CardsRow,
   named: Card[],
   changes: CardChanges,

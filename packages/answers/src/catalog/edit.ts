@@ -9,7 +9,7 @@ export const MAX_ENTRIES = 10_000;
 export type CardChanges = Omit<CardEntry, 'id'>;
 
 /** One transaction over the team's entries. It reads them once, however many it writes. */
-export interface Edit {
+export interface EntriesEdit {
   store: Store;
   /** As it was when the edit began. */
   catalog: Catalog;
@@ -20,7 +20,7 @@ export interface Edit {
   idOfAlias: Map<string, string>;
 }
 
-export function editEntries<Result>(store: Store, change: (edit: Edit) => Result): Result {
+export function editEntries<Result>(store: Store, change: (edit: EntriesEdit) => Result): Result {
   return store.transaction(() => {
     const entries = new Map(readCardEntries(store).map((entry) => [entry.id, entry]));
     const catalog = readCatalog(store);
@@ -37,25 +37,27 @@ export function blankEntry(id: string): CardEntry {
 }
 
 /** Adds a card of the team's own, and gives its id. */
-export function addEntry(edit: Edit, changes: CardChanges, id: string = cardId(changes.name ?? '')): string {
+export function addEntry(edit: EntriesEdit, changes: CardChanges, id: string = cardId(changes.name ?? '')): string {
   const { name, vendor } = changes;
   if (name === null || id === '') throw new FieldError('name', 'a new card needs a name with a letter or digit in it');
   // A card that was renamed has an id of its own, and may go by any name that is free.
-  const [twin] = (cardId(name) === id ? [name, id] : [id]).flatMap((text) => cardsSpelled(edit.catalog, text));
-  if (twin)
-    throw new FieldError('name', `the catalogue already has ${twin.name}. For a variant, end the name in its size`);
+  const spellings = cardId(name) === id ? [name, id] : [id];
+  const [existing] = spellings.flatMap((text) => cardsSpelled(edit.catalog, text));
+  if (existing) {
+    throw new FieldError('name', `the catalogue already has ${existing.name}. For a variant, end the name in its size`);
+  }
   writeEntry(edit, { ...changes, id, vendor: vendor ?? vendorOfName(name) });
   return id;
 }
 
 /** Changes the fields that are given, and adds to the aliases. */
-export function amendEntry(edit: Edit, id: string, changes: CardChanges): void {
+export function amendEntry(edit: EntriesEdit, id: string, changes: CardChanges): void {
   const entry = edit.entries.get(id) ?? blankEntry(id);
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== null));
   writeEntry(edit, { ...entry, ...given, aliases: [...entry.aliases, ...changes.aliases] });
 }
 
-export function writeEntry(edit: Edit, entry: CardEntry): void {
+export function writeEntry(edit: EntriesEdit, entry: CardEntry): void {
   const card = edit.catalog.byId.get(entry.id);
   const isOwn = card === undefined || card.origin === 'team';
   if (isOwn && (entry.name === null || entry.advertisedBytes === null)) {
@@ -75,7 +77,7 @@ export function writeEntry(edit: Edit, entry: CardEntry): void {
   saveOrDrop(edit, { ...entry, aliases });
 }
 
-function claimName({ catalog, entries, idOfName }: Edit, { id, name }: CardEntry): void {
+function claimName({ catalog, entries, idOfName }: EntriesEdit, { id, name }: CardEntry): void {
   if (name === null) return;
   const nameOf = (card: string): string | undefined => entries.get(card)?.name ?? catalog.byId.get(card)?.name;
   const holderId = idOfName.get(name.toLowerCase()) ?? id;
@@ -85,7 +87,7 @@ function claimName({ catalog, entries, idOfName }: Edit, { id, name }: CardEntry
 }
 
 /** A name means one card, so giving it to another takes it from the first. */
-function claimAliases(edit: Edit, takerId: string, aliases: string[]): void {
+function claimAliases(edit: EntriesEdit, takerId: string, aliases: string[]): void {
   for (const taken of aliases.map((alias) => alias.toLowerCase())) {
     const holder = edit.entries.get(edit.idOfAlias.get(taken) ?? takerId);
     edit.idOfAlias.set(taken, takerId);
@@ -94,7 +96,7 @@ function claimAliases(edit: Edit, takerId: string, aliases: string[]): void {
   }
 }
 
-function saveOrDrop({ store, entries }: Edit, entry: CardEntry): void {
+function saveOrDrop({ store, entries }: EntriesEdit, entry: CardEntry): void {
   const { id, aliases, ...figures } = entry;
   entries.set(id, entry);
   const isEmpty = aliases.length === 0 && Object.values(figures).every((value) => value === null);

@@ -6,9 +6,13 @@ import { cardEntries } from './tables.ts';
 
 /** Rates are facts, so no repair can bring a lost one back. */
 export function checkQuotes(store: Store): Damage[] {
-  const quoted = store.db.selectDistinct({ code: cardEntries.quoteCurrency }).from(cardEntries);
-  const [rows, { byCode }] = [quoted.where(isNotNull(cardEntries.quoteCurrency)).all(), readCurrencies(store)];
-  return rows
+  const quoted = store.db
+    .selectDistinct({ code: cardEntries.quoteCurrency })
+    .from(cardEntries)
+    .where(isNotNull(cardEntries.quoteCurrency))
+    .all();
+  const { byCode } = readCurrencies(store);
+  return quoted
     .filter(({ code }) => !byCode.has(code ?? ''))
     .map(({ code }) => ({
       kind: 'file',

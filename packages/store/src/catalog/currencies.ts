@@ -11,8 +11,13 @@ export function currenciesVersion(store: Store): string {
 
 export function readCurrencies(store: Store): Currencies {
   const rows = selectAll(store).all();
-  const byCode = new Map([DOLLAR, ...rows.map(({ isTeams, ...rest }) => rest)].map((one) => [one.code, one]));
-  return { team: byCode.get(rows.find(({ isTeams }) => isTeams)?.code ?? '') ?? DOLLAR, byCode };
+  const byCode = new Map<string, Currency>([[DOLLAR.code, DOLLAR]]);
+  let team = DOLLAR;
+  for (const { isTeams, ...currency } of rows) {
+    byCode.set(currency.code, currency);
+    if (isTeams) team = currency;
+  }
+  return { team, byCode };
 }
 
 /** Stores a rate, and leaves the team's currency what it is. */

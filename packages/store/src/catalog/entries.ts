@@ -8,7 +8,8 @@ const selectAll = perStore(({ db }) => db.select().from(cardEntries).orderBy(car
 
 export function readCardEntries(store: Store): CardEntry[] {
   // The rates are read last, so that they include that of every quote.
-  const [rows, currencies] = [selectAll(store).all(), readCurrencies(store)];
+  const rows = selectAll(store).all();
+  const currencies = readCurrencies(store);
   return rows.map(({ quoteAmount: amount, quoteCurrency: currency, ...entry }) => {
     // A quote whose rate was lost cannot be valued. `tare check` names it.
     const isForeign = amount !== null && currency !== null && currencies.byCode.has(currency);
