@@ -90,6 +90,7 @@ test('a mistyped price stays on the purchase page, and outlives the session and 
   await enterToken(page, 'Sign in and send the form');
   expect(page.url()).toBe(`${site.url}/buy?budget=60k#quote`);
   expect(await page.getByRole('status').innerText()).toContain('L40S is $7,900 (<b>"Acme" & Söhne).');
+  expect(await page.evaluate('document.activeElement.role')).toBe('status');
   await expectAccessible(page);
 });
 
@@ -117,6 +118,17 @@ test('what is typed on Fit is there after a sign-in, and a taken name loses none
   await press(page, 'Save');
   expect(await page.getByRole('alert').innerText()).toContain('changed while this form was open');
   expect(readWorkload(site.store, 'third')).toEqual(newer);
+});
+
+test('a pasted file that is too long for Fit is held back in its box', async () => {
+  const page = await newPage();
+  await page.goto('/fit');
+  const box = page.getByLabel('Workload file');
+  // Each of these takes nine bytes in the request.
+  await box.fill('€'.repeat(120_000));
+  expect(await box.evaluate((field: HTMLTextAreaElement) => field.validationMessage)).toContain('too long');
+  await box.fill('{}');
+  expect(await box.evaluate((field: HTMLTextAreaElement) => field.validationMessage)).toBe('');
 });
 
 test('a job is saved under a taken name only when the admin asks to replace it', async () => {

@@ -50,12 +50,19 @@ function showPageAddress(): void {
   if (address) history.replaceState(null, '', address);
 }
 
+/** A screen reader then reads it, and Undo is one Tab away. */
+function focusOutcomeBar(): void {
+  const bar = document.querySelector<HTMLElement>('.outcome-bar');
+  bar?.querySelector('[data-dismiss]')?.addEventListener('click', () => bar.remove());
+  // Going to the address's fragment takes the focus away, and may happen as late as the load.
+  addEventListener('load', () => bar?.focus({ preventScroll: true }));
+}
+
 export function enhanceForms(): void {
   leaveOutEmptyFilters();
   resetFiltersOnBack();
   ignoreSecondClicks();
   holdBackLargeForms();
   showPageAddress();
-  const bar = document.querySelector('.outcome-bar');
-  bar?.querySelector('[data-dismiss]')?.addEventListener('click', () => bar.remove());
+  focusOutcomeBar();
 }

@@ -11,7 +11,7 @@ import type { SiteEnv } from './routes.ts';
 
 function Bar({ tone, children }: PropsWithChildren<{ tone: 'good' | 'bad' }>): View {
   return (
-    <div class={`outcome-bar notice ${tone} no-print`} role={tone === 'bad' ? 'alert' : 'status'}>
+    <div class={`outcome-bar notice ${tone} no-print`} role={tone === 'bad' ? 'alert' : 'status'} tabindex={-1}>
       {children}
       <button type="button" data-dismiss aria-label="Dismiss">
         ×

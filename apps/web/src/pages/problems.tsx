@@ -98,11 +98,13 @@ problemsPage.post(
     const formerNote = problem.acknowledged ? (problem.acknowledgement?.note ?? '') : undefined;
     // A form that was left open must not erase, with its empty field, the note that somebody else has given.
     acknowledge(store, { id, note: note || formerNote, undo: Boolean(undo) });
+    const { title } = PROBLEM_KINDS[problem.code];
+    const subject = problem.host === null ? `“${title}”` : `“${title}” on ${problem.host}`;
     const action = `/problems/${id}/acknowledge`;
-    if (undo) return { page, lines: ['The problem is open again.'], undo: { action, fields: { note: formerNote } } };
+    if (undo) return { page, lines: [`${subject} is open again.`], undo: { action, fields: { note: formerNote } } };
     return {
       page,
-      lines: ['The problem stays quiet unless it gets worse.'],
+      lines: [`${subject} stays quiet unless it gets worse.`],
       undo: { action, fields: { undo: 'yes' } },
     };
   }),
