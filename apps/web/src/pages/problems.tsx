@@ -97,9 +97,8 @@ problemsPage.post(
     if (!problem) return { page, lines: ['That problem cleared while the page was open.'] };
     const formerNote = problem.acknowledged ? (problem.acknowledgement?.note ?? '') : undefined;
     // A form that was left open must not erase, with its empty field, the note that somebody else has given.
-    acknowledge(store, { id, note: note || formerNote, undo: Boolean(undo) });
-    const { title } = PROBLEM_KINDS[problem.code];
-    const subject = problem.host === null ? `“${title}”` : `“${title}” on ${problem.host}`;
+    const { title, host } = acknowledge(store, { id, note: note || formerNote, undo: Boolean(undo) });
+    const subject = host === null ? `“${title}”` : `“${title}” on ${host}`;
     const action = `/problems/${id}/acknowledge`;
     if (undo) return { page, lines: [`${subject} is open again.`], undo: { action, fields: { note: formerNote } } };
     return {
