@@ -10,6 +10,8 @@ const EXIT_WAIT_MS = 10_000;
 
 /** A client of NVIDIA's MPS daemon can make it replace another user's server. With no pipe to find, CUDA runs alone. */
 const WITHOUT_MPS = { CUDA_MPS_PIPE_DIRECTORY: '/nonexistent' };
+/** Node reads these as it boots, which can take longer than all the rest of its start. A child opens no connection. */
+const WITHOUT_CERTIFICATES = { NODE_EXTRA_CA_CERTS: undefined };
 
 /** The child is gone, so nothing more can be asked of its device. */
 export class ChildEndedError extends Error {}
@@ -23,7 +25,7 @@ export interface Child {
 
 export function startChild(environment: NodeJS.ProcessEnv = {}): Child {
   const child = fork(CHILD, {
-    env: { ...process.env, ...WITHOUT_MPS, ...environment },
+    env: { ...process.env, ...WITHOUT_MPS, ...WITHOUT_CERTIFICATES, ...environment },
     execArgv: [],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
