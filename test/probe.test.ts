@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readSimulatedCard } from '@tare/gpu';
 import { GiB, MiB } from '@tare/schema';
 import { expect, test, vi } from 'vitest';
+import { ENCODINGS } from './support/encodings.ts';
 import { SOFTWARE_ONLY } from './support/software.ts';
 import { runTare, scratchDir, startTare } from './support/tare.ts';
 
@@ -36,6 +38,12 @@ test('a log gets one line for the card and API, and a forced run on a busy card 
   const { stdout, stderr } = await runTare(['probe', '--force', ...simulate({ otherProcessBytes: 4 * GiB })]);
   expect(stderr).toBe('NVIDIA GeForce RTX 3090 through CUDA: at least 19,930 MiB usable (simulated)\n');
   expect(stdout).toMatch(/Usable, at least +19,930 MiB.*Largest allocation, at least +19,930 MiB/s);
+});
+
+test.each(ENCODINGS)('a simulated card can be saved as %s', (_, encode) => {
+  const [, file] = simulate();
+  writeFileSync(file, encode(readFileSync(file, 'utf8')));
+  expect(readSimulatedCard(file).totalBytes).toBe(24 * GiB);
 });
 
 test('with no GPU, the software devices are probed within the budget, and labelled', async () => {

@@ -19,10 +19,10 @@ const LOG_DISPLAY: ProgressDisplay = {
 };
 
 /** A line for each card, which rewrites itself. */
-async function terminalDisplay(): Promise<ProgressDisplay> {
+export async function terminalDisplay(terminal: NodeJS.WritableStream): Promise<ProgressDisplay> {
   const { createLogUpdate } = await import('log-update');
   // To hide the cursor, it would take over the signals that stop a run.
-  const draw = createLogUpdate(process.stderr, { showCursor: true });
+  const draw = createLogUpdate(terminal, { showCursor: true });
   const lines = new Map<string, string>();
   const show = (device: DeviceInfo, doneShare: number, text: string): void => {
     const bar = '█'.repeat(Math.floor(doneShare * BAR_CELLS)).padEnd(BAR_CELLS, '░');
@@ -38,5 +38,5 @@ async function terminalDisplay(): Promise<ProgressDisplay> {
 }
 
 export async function openProgressDisplay(): Promise<ProgressDisplay> {
-  return process.stderr.isTTY ? terminalDisplay() : LOG_DISPLAY;
+  return process.stderr.isTTY ? terminalDisplay(process.stderr) : LOG_DISPLAY;
 }
