@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { decodeText, formatBytes, InputError, MiB, messageOf } from '@tare/schema';
+import { decodeText, formatBytes, InputError, MiB, messageOf, withoutCodeFences } from '@tare/schema';
 
 export const MAX_FILE_BYTES = 128 * MiB;
 /** Only Tare's own exports grow larger than this. */
@@ -22,8 +22,7 @@ export function readPlainText(bytes: Uint8Array): string {
     throw new InputError('not plain text: unpack an archive, save a workbook as CSV, or save it as UTF-8');
   }
   if (text.trim() === '') throw new InputError('the file is empty');
-  // Text that was copied from a chat or an issue keeps its fences.
-  return text.replace(/(?<=^|\n)```\w*(?=\r?\n|$)/g, '');
+  return withoutCodeFences(text);
 }
 
 /** For a file whose words are kept. In a vendor's dump, a process's name in another encoding does no harm. */

@@ -7,3 +7,8 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 export function decodeText(bytes: Uint8Array | ArrayBuffer): string {
   return legacyHookDecode(bytes);
 }
+
+/** Text that was copied from a chat or an issue keeps its fences. Their lines stay, so that a message counts right. */
+export function withoutCodeFences(text: string): string {
+  return text.replace(/(?<=^|\n)```\w*(?=\r?\n|$)/g, '');
+}

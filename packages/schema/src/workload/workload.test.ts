@@ -135,3 +135,7 @@ describe("a model's config.json", () => {
     );
   });
 });
+
+test('a workload is read from between the fences that a chat puts around it', () => {
+  expect(parseWorkload('```yaml\narrays: [1KiB]\n```\n').arrays).toEqual([{ size: 1024, count: 1 }]);
+});

@@ -1,5 +1,6 @@
 import { Document, isMap, isNode, isScalar, isSeq, type Node, visit } from 'yaml';
 import { InputError, messageOf } from '../errors.ts';
+import { withoutCodeFences } from '../text.ts';
 import { formatBytes, GiB, KiB, MiB } from '../units.ts';
 import { asWorkloadInput, type CheckOptions, checkWorkload, type FieldPath, fieldName } from './check.ts';
 import { modelOfFields } from './flat-fields.ts';
@@ -38,8 +39,8 @@ export function parseWorkload(saved: string, options: ParseOptions = {}): Worklo
     throw new InputError(`${source} is too large: a workload ends at ${formatBytes(MAX_WORKLOAD_BYTES)}`);
   }
   // Text copied from a web page has no-break spaces, which YAML takes for letters.
-  const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-  if (text.includes('\0')) throw new InputError(`${source} is not UTF-8 text. Save it as UTF-8.`);
+  const text = withoutCodeFences(saved).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  if (text.includes('\0')) throw new InputError(`${source} is not plain text. Save it as UTF-8.`);
   const { document, place } = parseYaml(text, source);
   const locate = (path: FieldPath): string => `${place(offsetOf(document, path))}, ${fieldName(path)}`;
   if (document.contents === null) throw new InputError(`${source} is empty. The least is: arrays: [{ size: 300MiB }]`);
