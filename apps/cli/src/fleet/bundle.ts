@@ -23,13 +23,14 @@ import { printJson, printLine } from '../output.ts';
 
 const PLATFORM = `${process.platform}-${process.arch}`;
 
-/** What each native module loads at run time: none of its sources, and no other platform's binary. */
+/** What each module that the build leaves out loads at run time: none of its sources, and no other platform's binary. */
 const NATIVE_FILES: Record<string, string> = {
   'better-sqlite3': '{package.json,LICENSE,lib/**,build/Release/better_sqlite3.node}',
   bindings: '{package.json,LICENSE.md,bindings.js}',
   'file-uri-to-path': '{package.json,LICENSE,index.js}',
   koffi: '{package.json,LICENSE.txt,index.*js,src/koffi/**/*.{js,cjs}}',
   [`@koromix/koffi-${PLATFORM}`]: '**',
+  tinypool: '{package.json,LICENSE,dist/**/*.js}',
   webgpu: `{package.json,LICENSE.md,index.js,dist/${PLATFORM}/**}`,
 };
 
@@ -104,7 +105,8 @@ export function bundle(command: Command): void {
   try {
     const folder = join(stage, 'tare');
     layOut(folder);
-    const loadNatives = "require('koffi'); require('better-sqlite3')(':memory:'); require.resolve('webgpu')";
+    const loadNatives =
+      "require('koffi'); require('better-sqlite3')(':memory:'); require.resolve('webgpu'); import('tinypool')";
     run([join(folder, 'node'), '--eval', loadNatives], folder, 'the native modules do not load from the bundle');
     const options = ['--owner=0', '--group=0', '--mode=go=rX', '--use-compress-program', compressor];
     run(['tar', '--create', ...options, '--file', file, 'tare'], stage, `cannot write ${file}`);
