@@ -6,11 +6,14 @@ import { drawLines } from './lines.ts';
 import { drawMarks } from './marks.ts';
 import { followRequest } from './request.ts';
 import { followSession } from './session.ts';
+import { fitTables } from './tables.ts';
 
 function drawChart(spec: ChartSpec, width: number): Element {
   if (spec.kind === 'marks') return drawMarks(spec, width);
   return spec.kind === 'bars' ? drawBars(spec, width) : drawLines(spec, width);
 }
+
+fitTables();
 
 for (const holder of document.querySelectorAll<HTMLElement>('[data-chart]')) {
   const spec: ChartSpec = JSON.parse(holder.dataset.chart ?? '');
@@ -37,10 +40,6 @@ document.querySelector('[data-toggle-theme]')?.addEventListener('click', () => {
 });
 
 for (const button of document.querySelectorAll('[data-print]')) button.addEventListener('click', () => print());
-
-// On a phone the navigation scrolls sideways.
-const current = document.querySelector<HTMLElement>('nav [aria-current]');
-current?.parentElement?.scrollTo({ left: current.offsetLeft - innerWidth / 2 });
 
 enhanceForms();
 followSession();
