@@ -5,6 +5,8 @@ export * from './effects/mod.ts';
 export * from './estimate/mod.ts';
 export * from './fit/mod.ts';
 export * from './problems/kinds.ts';
+export * from './purchase/mod.ts';
 export * from './record/mod.ts';
 export * from './report/mod.ts';
+export * from './trial/mod.ts';
 export * from './usage/mod.ts';

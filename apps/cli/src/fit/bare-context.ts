@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { referenceReports } from '@tare/catalog';
 import { runProbes } from '@tare/probes';
 import { APIS, type Api, type DeviceInfo, messageOf } from '@tare/schema';
 import { printNote } from '../output.ts';
@@ -20,22 +19,11 @@ async function measure(device: DeviceInfo, apis: readonly Api[], simulateFile?: 
 
 async function recall(device: DeviceInfo, apis: readonly Api[], dataDir: string): Promise<number | null> {
   // Loaded only now: a job waits for none of it, and most recordings never need it.
-  const [{ readSnapshot, storePath }, { withStore }] = await Promise.all([
-    import('@tare/store'),
-    import('../with-store.ts'),
-  ]);
-  const series = existsSync(storePath(dataDir))
-    ? withStore(dataDir, (store) => [...readSnapshot(store).series.values()])
-    : [];
-  const known = [
-    ...series.flatMap(({ latestClean: one }) =>
-      one?.setup.source === 'measured' ? { ...one.setup, ...one.figures } : [],
-    ),
-    ...referenceReports().map(({ api, device, memory }) => ({ api, ...device, ...memory })),
-  ].filter(
-    ({ name, driver, contextBytes }) => name === device.name && driver === device.driver && contextBytes !== null,
-  );
-  return apis.flatMap((api) => known.filter((one) => one.api === api))[0]?.contextBytes ?? null;
+  const { knownContextBytes } = await import('@tare/answers');
+  const { storePath } = await import('@tare/store');
+  const { withStore } = await import('../with-store.ts');
+  if (!existsSync(storePath(dataDir))) return knownContextBytes(null, device, apis);
+  return withStore(dataDir, (store) => knownContextBytes(store, device, apis));
 }
 
 /** Measured now or, where the card is busy, as known for its model and driver. No failure here may lose a recording. */

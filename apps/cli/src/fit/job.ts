@@ -21,7 +21,7 @@ export interface JobOptions {
   onOutput?: (stream: 'stdout' | 'stderr', text: string) => void;
 }
 
-export interface DescribedJob {
+export interface RunningJob {
   owns(pid: number): boolean;
   ended: Promise<void>;
   /** Stops passing signals on to a job that has ended, and says how it ended. */
@@ -35,7 +35,7 @@ export async function startJob(
   [command = '', ...args]: string[],
   quiet: boolean,
   { env, onOutput }: JobOptions = {},
-): Promise<DescribedJob> {
+): Promise<RunningJob> {
   if (command === '') throw new InputError('the command to run is empty');
   const id = randomUUID();
   const stdout = quiet ? process.stderr : process.stdout;
@@ -58,7 +58,7 @@ export async function startJob(
     await Promise.race([closed, delay(DRAIN_MS, null, { ref: false })]);
     for (const stream of [child.stdout, child.stderr]) stream?.unpipe().destroy();
   });
-  const finish: DescribedJob['finish'] = () => {
+  const finish: RunningJob['finish'] = () => {
     const { exitCode, signalCode } = child;
     for (const signal of SIGNALS) process.off(signal, forward);
     return { exitStatus: signalCode ? 128 + constants.signals[signalCode] : (exitCode ?? 1), wasInterrupted };

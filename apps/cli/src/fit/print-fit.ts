@@ -1,4 +1,4 @@
-import { describeWorkload, formatGrid, formatRange, LIMIT_LABELS, TERM_LABELS } from '@tare/analysis';
+import { describeWorkload, formatGrid, LIMIT_LABELS } from '@tare/analysis';
 import {
   AVAILABILITY_LABELS,
   commonRemarks,
@@ -10,17 +10,23 @@ import {
   FIT_ORIGIN_LABELS,
   FIT_ORIGINS,
   type FitAnswer,
+  formatCardsNeeded,
+  formatFreeCards,
   formatNeed,
   formatPrice,
   formatSetup,
   formatUsable,
   type JudgedCard,
   nameWithCount,
+  PICK_LABELS,
   remarksOn,
   shortlist,
+  singleCardsToList,
+  termRows,
 } from '@tare/answers';
 import { formatBytes, formatNumber } from '@tare/schema';
 import { printLine, printTable } from '../output.ts';
+import { printList } from './print-list.ts';
 import type { Verification } from './verify.ts';
 
 const CATALOG_ROWS = 8;
@@ -52,7 +58,7 @@ function rowOf(card: JudgedCard): string[] {
 const FURTHER_COLUMNS: [head: string, cell: (card: JudgedCard) => string][] = [
   [
     'Cards needed',
-    ({ cardsNeeded, cardCount }) => (cardsNeeded === cardCount ? '' : String(cardsNeeded ?? 'no number')),
+    ({ cardsNeeded, cardCount }) => (cardsNeeded === cardCount ? '' : formatCardsNeeded({ cardsNeeded })),
   ],
   ['Sequences', ({ maxSequences }) => (maxSequences === undefined ? '' : formatNumber(maxSequences))],
   ['Largest grid', ({ largestGrid }) => (largestGrid ? formatGrid(largestGrid).replaceAll(' ', '') : '')],
@@ -68,18 +74,13 @@ function printCards(title: string, cards: JudgedCard[]): void {
   );
 }
 
-function printList(title: string, remarks: string[]): void {
-  if (remarks.length === 0) return;
-  printLine();
-  printLine(title);
-  for (const remark of remarks) printLine(`  - ${remark}`);
-}
-
 function printTerms(card: JudgedCard): void {
-  const terms = card.terms.map((term) => [TERM_LABELS[term.name], formatRange(term)]);
   printLine();
   printLine(`${card.cardCount > 1 ? 'The fullest of ' : ''}${nameWithCount(card)} (${formatSetup(card)})`);
-  printTable([...terms, ['need', formatNeed(card)], ['usable', formatUsable(card)]], { alignRight: [1], indent: 2 });
+  printTable([...termRows(card), ['need', formatNeed(card)], ['usable', formatUsable(card)]], {
+    alignRight: [1],
+    indent: 2,
+  });
 }
 
 function printDetails(card: JudgedCard): void {
@@ -112,11 +113,10 @@ function printPlaces(title: string, rows: string[][]): void {
   if (rows.length > MACHINE_ROWS) printLine(`  and ${formatNumber(rows.length - MACHINE_ROWS)} more`);
 }
 
-function printMachines({ machines, hosts, cards }: FitAnswer): void {
-  const isOnOneCard = cards.some(({ origin, cardCount }) => origin === 'fleet' && cardCount === 1);
+function printMachines(answer: FitAnswer): void {
   printPlaces(
     'Machines that are large enough',
-    (isOnOneCard ? machines : []).map((machine) => [
+    singleCardsToList(answer).map((machine) => [
       machine.host ?? '',
       machine.name,
       AVAILABILITY_LABELS[machine.availability],
@@ -125,29 +125,32 @@ function printMachines({ machines, hosts, cards }: FitAnswer): void {
   );
   printPlaces(
     'Hosts that hold it on several cards',
-    hosts.map((group) => [
+    answer.hosts.map((group) => [
       group.host ?? '',
       nameWithCount(group),
-      `${group.freeCount} of ${group.deviceIds.length} free`,
+      `${formatFreeCards(group)} free`,
       AVAILABILITY_LABELS[group.availability],
     ]),
   );
 }
 
-function printPicks(answer: FitAnswer): void {
+function pickLines(answer: FitAnswer): string[] {
   const { cards, cheapest, smallest, fewestCards } = answer;
-  const lines = [
-    cards.length > 1 && smallest && `Smallest that holds it: ${nameWithCount(smallest)}, ${describeSmallest(smallest)}`,
-    cards.length > 1 && cheapest && `Cheapest that fits: ${nameWithCount(cheapest)}, ${describeCheapest(cheapest)}`,
-    fewestCards &&
-      `Fewest cards that hold it: ${nameWithCount(fewestCards)}. --cards auto judges each card at its own count.`,
-    !smallest &&
-      !fewestCards &&
-      cards.some(({ usableBytes }) => usableBytes !== null) &&
-      'No number of these cards is sure to hold it: more cards do not divide what limits it.',
-    cards.length > 1 && describePicks(answer),
-  ].filter((line) => typeof line === 'string');
-  for (const line of lines.length > 0 ? ['', ...lines] : []) printLine(line);
+  const hasChoice = cards.length > 1;
+  const lines: string[] = [];
+  if (hasChoice && smallest)
+    lines.push(`${PICK_LABELS.smallest}: ${nameWithCount(smallest)}, ${describeSmallest(smallest)}`);
+  if (hasChoice && cheapest)
+    lines.push(`${PICK_LABELS.cheapest}: ${nameWithCount(cheapest)}, ${describeCheapest(cheapest)}`);
+  if (fewestCards) {
+    lines.push(
+      `${PICK_LABELS.fewestCards}: ${nameWithCount(fewestCards)}. --cards auto judges each card at its own count.`,
+    );
+  } else if (!smallest && cards.some(({ usableBytes }) => usableBytes !== null)) {
+    lines.push('No number of these cards is sure to hold it: more cards do not divide what limits it.');
+  }
+  const caution = hasChoice ? describePicks(answer) : null;
+  return caution ? [...lines, caution] : lines;
 }
 
 export function printFit(answer: FitAnswer, wholeCatalog: boolean): void {
@@ -171,7 +174,9 @@ export function printFit(answer: FitAnswer, wholeCatalog: boolean): void {
   if (cards.length > DETAILED_CARDS) printRemarks(shown);
   else cards.forEach(printDetails);
   printMachines(answer);
-  printPicks(answer);
+  const picks = pickLines(answer);
+  if (picks.length > 0) printLine();
+  for (const line of picks) printLine(line);
 }
 
 export function printVerification(verification: Verification): void {

@@ -9,11 +9,8 @@ import {
   formatLinkOf,
   formatPercent,
   formatPricePerGib,
-  formatTeraflops,
-  formatTotalFp64,
   formatTotalPrice,
   formatUsable,
-  formatWatts,
   hasUnsuited,
   heldBackBy,
   type Offer,
@@ -25,17 +22,12 @@ import {
   priceLabel,
   SPEEDS_HINT,
   speedTableOf,
+  VENDOR_FIGURE_COLUMNS,
   VENDORS_FIGURES,
 } from '@tare/answers';
-import { formatBandwidth, formatNumber } from '@tare/schema';
+import { formatNumber } from '@tare/schema';
 import { printLine, printTable } from '../output.ts';
-
-function printList(title: string, items: string[]): void {
-  if (items.length === 0) return;
-  printLine();
-  printLine(title);
-  for (const item of items) printLine(`  - ${item}`);
-}
+import { printList } from './print-list.ts';
 
 function linesUnder(offer: Offer): string[] {
   const { jobs, coverage, obstacles } = offer;
@@ -57,9 +49,9 @@ function printGroup({ title, offers, hiddenCount }: OfferGroup): void {
   for (const offer of offers) {
     const { rank, option, price, basis } = offer;
     const cost = price ? ` (${priceLabel(price)}), ${formatPricePerGib(offer)} per GiB` : '';
-    printLine(
-      `${rank ? `${rank}.`.padStart(4) : '   -'} ${option}: ${formatTotalPrice(offer)}${cost}, ${formatUsable(offer)} usable a ${offer.dies > 1 ? 'die' : 'card'} (${basis})`,
-    );
+    const place = rank ? `${rank}.` : '-';
+    const usable = `${formatUsable(offer)} usable a ${offer.dies > 1 ? 'die' : 'card'} (${basis})`;
+    printLine(`${place.padStart(4)} ${option}: ${formatTotalPrice(offer)}${cost}, ${usable}`);
     for (const line of linesUnder(offer)) printLine(`       ${line}`);
   }
   if (hiddenCount > 0) printLine(`     and ${formatNumber(hiddenCount)} more, which --all lists`);
@@ -71,14 +63,11 @@ function printFigures(offers: Offer[]): void {
   printLine(VENDORS_FIGURES);
   const rows = offers.map((offer) => [
     offer.option,
-    formatBandwidth(offer.totals.bandwidthBytesPerSecond),
-    formatTotalFp64(offer),
-    formatTeraflops(offer.totals.matrix16FlopsPerSecond),
-    formatWatts(offer.totals.powerWatts),
+    ...VENDOR_FIGURE_COLUMNS.map(({ text }) => text(offer)),
     formatLinkOf(offer),
   ]);
-  const head = ['Option', 'Bandwidth', 'FP64', '16-bit matrix', 'Power', 'Link'];
-  printTable(rows, { head, alignRight: [1, 2, 3, 4], indent: 2 });
+  const head = ['Option', ...VENDOR_FIGURE_COLUMNS.map((column) => column.head), 'Link'];
+  printTable(rows, { head, alignRight: VENDOR_FIGURE_COLUMNS.map((_, index) => index + 1), indent: 2 });
   const cautions = offers.flatMap(({ option, cautions }) => cautions.map(({ message }) => ({ option, message })));
   printList(
     'Cautions:',

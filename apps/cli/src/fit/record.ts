@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Peak, PeakTracker, workloadFromPeak } from '@tare/analysis';
+import { describeRecording, type Peak, PeakTracker, workloadFromPeak } from '@tare/analysis';
 import { type CardState, surveyHost, watchCards } from '@tare/probes';
 import { type Api, formatBytes, messageOf, workloadFromFields } from '@tare/schema';
 import type { GlobalOptions } from '../options.ts';
 import { printJson, printNote } from '../output.ts';
 import { bareContextBytes } from './bare-context.ts';
-import { type DescribedJob, startJob } from './job.ts';
+import { type RunningJob, startJob } from './job.ts';
 import { checkWritable, nameOf, newFileName, writeWorkload } from './workload-file.ts';
 
 export interface RecordFlags extends GlobalOptions {
@@ -19,12 +19,6 @@ const INTERVAL_MS = 50;
 /** How long a driver is given to forget a job that has ended. What it shows after that is a neighbour's. */
 const RELEASE_MS = 3000;
 
-function describeOtherCards(others: Peak[]): string {
-  const sizes = others.map(({ bytes }) => formatBytes(bytes)).join(', ');
-  if (others.every(({ method }) => method === 'processes')) return `The job also used other cards: ${sizes}.`;
-  return `Others were using cards here, or the job used several: memory also rose by ${sizes}. CUDA_VISIBLE_DEVICES keeps the job and the recording to the same cards.`;
-}
-
 /** Without its process ids, a job's memory is known only by its going when the job does. */
 async function awaitRelease(tracker: PeakTracker): Promise<void> {
   tracker.end();
@@ -32,20 +26,6 @@ async function awaitRelease(tracker: PeakTracker): Promise<void> {
   const deadlineMs = performance.now() + RELEASE_MS;
   do await delay(4 * INTERVAL_MS);
   while (tracker.neighbourBytes().length > 0 && performance.now() < deadlineMs);
-}
-
-function notesOn([peak, ...others]: [Peak, ...Peak[]], cardName: string, contextBytes: number | null): string[] {
-  const processes = peak.processes > 1 ? ` in ${peak.processes} processes` : '';
-  const byCard = "It is the rise in the card's used memory, since the driver listed none of the job's process ids.";
-  return [
-    `Recorded on ${cardName}: a peak of ${formatBytes(peak.bytes)}${processes}, sampled every ${INTERVAL_MS} ms.`,
-    peak.method === 'card' ? byCard : "It is what the driver counts for the job's own processes.",
-    peak.method === 'card' && peak.wasShared ? 'Others were using the card, and their changes are in the figure.' : [],
-    contextBytes === null
-      ? "This card's bare context is not known, so it is still in the size, and `tare fit` errs on the safe side."
-      : `The size is one process's share less a bare context (${formatBytes(contextBytes)}), which \`tare fit\` adds for each card.`,
-    others.length > 0 ? describeOtherCards(others) : [],
-  ].flat();
 }
 
 async function report(peaks: Peak[], cards: CardState[], name: string, flags: RecordFlags): Promise<object> {
@@ -57,7 +37,8 @@ async function report(peaks: Peak[], cards: CardState[], name: string, flags: Re
   }
   const contextBytes = await bareContextBytes(card.device, flags);
   const workload = workloadFromFields({ name, api: flags.api }, { base: workloadFromPeak(peak, contextBytes ?? 0) });
-  const notes = notesOn([peak, ...others], `${flags.simulate ? 'a simulated ' : ''}${card.device.name}`, contextBytes);
+  const cardName = `${flags.simulate ? 'a simulated ' : ''}${card.device.name}`;
+  const notes = describeRecording([peak, ...others], { cardName, contextBytes, intervalMs: INTERVAL_MS });
   printNote(notes.join('\n'));
   const file = writeWorkload(flags.out ?? newFileName(), workload, notes);
   return { file, workload, method: peak.method, peakBytes: peak.bytes, contextBytes };
@@ -73,7 +54,7 @@ export async function runRecord(words: string[], flags: RecordFlags): Promise<vo
   if (cards.length === 0)
     printNote('tare: no GPU here can be watched (`tare doctor` says why). The job runs all the same');
 
-  let job: DescribedJob | undefined;
+  let job: RunningJob | undefined;
   const tracker = new PeakTracker((pid) => job?.owns(pid) ?? false);
   const watch = await watchCards((sample) => tracker.add(sample), { intervalMs: INTERVAL_MS, simulateFile });
   try {

@@ -1,4 +1,12 @@
-import { allocationsOf, describeUse, holds, plannedFftOf, usualApi, type Verdict } from '@tare/analysis';
+import {
+  allocationsOf,
+  describeUse,
+  holds,
+  plannedFftOf,
+  probesNeededBy,
+  usualApi,
+  type Verdict,
+} from '@tare/analysis';
 import { answerFitOnReports, type FitAnswer, hasWords } from '@tare/answers';
 import { type CardState, type ProbeOptions, type Rehearsal, rehearseJob, runProbes, surveyHost } from '@tare/probes';
 import { type Api, InputError, OperationError, type Report, type Workload } from '@tare/schema';
@@ -44,20 +52,13 @@ function chooseCard(cards: CardState[], reports: Report[] | null, flags: VerifyF
 
 /** Measures only the costs that this job pays. */
 async function measure(workload: Workload, card: CardState | undefined, options: ProbeOptions): Promise<Report[]> {
-  const costs = [
-    workload.localBytesPerThread > 0 ? 'local-memory' : [],
-    workload.processes > 1 ? 'extra-contexts' : [],
-    workload.fft ? 'fft' : [],
-  ].flat();
+  const isRealNvidia = card?.device.vendor === 'nvidia' && !options.simulateFile;
+  const api = workload.api ?? (isRealNvidia ? 'cuda' : undefined);
   printNote(`Measuring ${card?.device.name ?? 'this machine'}…`);
   const { reports, skipped } = await runProbes({
     ...options,
-    only: ['context', 'capacity', 'largest-allocation', 'granularity', ...costs],
-    apis: workload.api
-      ? [workload.api]
-      : card?.device.vendor === 'nvidia' && !options.simulateFile
-        ? ['cuda']
-        : undefined,
+    only: probesNeededBy(workload),
+    apis: api && [api],
     deviceIds: card && [card.device.id],
   });
   if (reports.length > 0) return reports;

@@ -1,12 +1,14 @@
 import {
+  basisWordOf,
   describeAmount,
   describeCohort,
   describeDifferences,
   describePair,
+  describePairing,
   describeRange,
+  describeShares,
   describeSteps,
   type Factor,
-  formatSigned,
   hasMoved,
   METRICS,
 } from '@tare/analysis';
@@ -26,17 +28,13 @@ import {
   type SideColumn,
   sideMetrics,
 } from '@tare/answers';
-import { formatShare } from '@tare/schema';
 import { printLine, printNote, printTable } from '../output.ts';
-
-const basisOf = ({ source, basis }: Pick<ModelMark, 'source' | 'basis'>): string =>
-  source === 'reference' ? source : basis;
 
 function usableCells(usable: EffectRow | null): string[] {
   if (!usable) return ['not compared', '', ''];
   if (!hasMoved(usable)) return ['no difference', '', describeRange(usable)];
-  const share = usable.outcomes.length > 1 ? null : usable.medianShare;
-  return [describeAmount(usable), share === null ? '' : formatSigned(share, formatShare), describeRange(usable)];
+  const isSplit = usable.outcomes.length > 1;
+  return [describeAmount(usable), isSplit ? '' : describeShares(usable), describeRange(usable)];
 }
 
 function notesOf({ usable, lead, others }: EffectLine): string {
@@ -55,8 +53,8 @@ export function printEffects(factor: Factor, { effects, unpairedModels }: Compar
     describeCohort(line.lead),
     ...usableCells(line.usable),
     `${line.lead.devices}`,
-    line.lead.pairing.replace('-', ' '),
-    basisOf(line.lead),
+    describePairing(line.lead),
+    basisWordOf(line.lead),
     notesOf(line),
   ]);
   const head = ['Effect of', 'Model', 'Setup', 'Usable', '', 'Range', 'Cards', 'Pairing', 'Basis', 'What moved'];
@@ -80,7 +78,7 @@ export function printModels(models: ModelMark[]): void {
       share,
       range,
       `${mark.devices || '-'}`,
-      basisOf(mark),
+      basisWordOf(mark),
     ];
   });
   const head = ['GB', 'Vendor', 'Model', 'Setup', 'Usable', 'Share', 'Range', 'Cards', 'Basis'];
@@ -101,7 +99,7 @@ export function printSideBySide({ columns, leftOut }: SideBySide): void {
     row('', ({ model, isBaseline }) => (isBaseline ? `${model} (baseline)` : model)),
     row('Setup', ({ setup }) => setup),
     row('Cards', ({ device, devices }) => device?.id ?? `${devices || '-'}`),
-    row('Basis', basisOf),
+    row('Basis', basisWordOf),
   ];
   if (columns.length > 0) printTable([...heads, ...figures], { alignRight: columns.map((_, index) => index + 1) });
   printLine();

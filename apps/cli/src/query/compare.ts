@@ -1,4 +1,5 @@
 import {
+  basisWordOf,
   countOf,
   describeCohort,
   formatAge,
@@ -30,7 +31,7 @@ function cellsOf(row: CompareRow): string[] {
     row.usableShare ? formatShare(row.usableShare.median) : '-',
     ...OTHER_FIGURES.map(median),
     formatAge(Date.now() - Date.parse(row.latestAt)),
-    row.source === 'reference' ? row.source : row.basis,
+    basisWordOf(row),
   ];
 }
 

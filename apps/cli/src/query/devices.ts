@@ -1,4 +1,4 @@
-import { formatAge, formatMetric } from '@tare/analysis';
+import { basisWordOf, formatAge, formatMetric } from '@tare/analysis';
 import type { DeviceRow, Page } from '@tare/answers';
 import { printLine, printTable } from '../output.ts';
 
@@ -11,7 +11,7 @@ export function printDevices({ items }: Page<DeviceRow>): void {
     device.id,
     device.state,
     formatMetric('usableBytes', device.usableBytes, device.isLowerBound),
-    device.source === 'reference' ? device.source : device.basis,
+    basisWordOf(device),
     formatAge(Date.now() - Date.parse(device.latestAt)),
     device.findings.join(', '),
   ]);

@@ -1,9 +1,12 @@
-import { compareValues, countOf, describeDifferences, describeEffect, groupBy } from '@tare/analysis';
+import { countOf } from '@tare/analysis';
 import {
+  cardsByHost,
   type Drift,
   type DriftEvent,
-  describeAlsoSeen,
+  describeEventNotes,
+  describeMoreHosts,
   describeUnchecked,
+  UNNAMED_HOST,
   wholeNumber,
   whyNothingWasJudged,
 } from '@tare/answers';
@@ -14,38 +17,34 @@ import { noteNothingMatches } from './ask.ts';
 const HOSTS_SHOWN = 6;
 
 /** One event that is listed alone names each of its cards. An older site's answer has only the first few. */
-function describeCards({ kind, cards = [] }: DriftEvent, isAlone: boolean): string[] {
+function cardLines({ id, kind, cards = [] }: DriftEvent, isAlone: boolean): string[] {
   if (kind === 'peer' || cards.length === 0) return [];
-  const hosts = [...groupBy(cards, ({ host }) => host ?? 'an unnamed host')].sort(([a], [b]) => compareValues(a, b));
-  if (isAlone) return hosts.map(([host, own]) => `on ${host}: ${own.map(({ id }) => id).join(', ')}`);
-  const named = hosts.slice(0, HOSTS_SHOWN).map(([host, own]) => `${host} (${own.length})`);
-  return [
-    `on ${named.join(', ')}${hosts.length > HOSTS_SHOWN ? ` and ${countOf(hosts.length - HOSTS_SHOWN, 'more host')}` : ''}`,
-  ];
+  const hosts = cardsByHost(cards).map(([host, own]) => ({
+    name: host ?? UNNAMED_HOST,
+    ids: own.map((card) => card.id),
+  }));
+  if (isAlone) return hosts.map(({ name, ids }) => `on ${name}: ${ids.join(', ')}`);
+  const named = hosts.slice(0, HOSTS_SHOWN).map(({ name, ids }) => `${name} (${ids.length})`);
+  return [`on ${named.join(', ')}${describeMoreHosts(hosts.length, HOSTS_SHOWN)}; --event ${id} lists the cards`];
+}
+
+function rowsOf(event: DriftEvent, isAlone: boolean): string[][] {
+  const { verdict, at, source, message, stoppedWorkloads } = event;
+  const { causes, fromPeers, alsoSeen } = describeEventNotes(event);
+  const notes = [
+    causes && `because of: ${causes}`,
+    fromPeers,
+    alsoSeen,
+    stoppedWorkloads.length > 0 && `stopped fitting: ${stoppedWorkloads.join(', ')}`,
+    ...cardLines(event, isAlone),
+  ].filter(Boolean);
+  return [[verdict, at.slice(0, 10), source, message], ...notes.map((note) => ['', '', '', `  ${note}`])];
 }
 
 export function printDrift({ items, regressions, checkedDevices }: Drift): void {
-  printTable(
-    items.flatMap((event) => {
-      const { id, verdict, at, source, message, kind, differences, causes, stoppedWorkloads } = event;
-      const notes = [
-        causes.length > 0 && `because of: ${causes.map(describeEffect).join(', ')}`,
-        kind === 'peer' && differences.length > 0 && `from them to it: ${describeDifferences(differences)}`,
-        event.alsoSeen?.length > 0 && `also ${describeAlsoSeen(event)}`,
-        stoppedWorkloads.length > 0 && `stopped fitting: ${stoppedWorkloads.join(', ')}`,
-        ...describeCards(event, items.length === 1).map((text) =>
-          items.length > 1 ? `${text}; --event ${id} lists the cards` : text,
-        ),
-      ];
-      return [
-        [verdict, at.slice(0, 10), source, message],
-        ...notes.flatMap((note) => (note ? [['', '', '', `  ${note}`]] : [])),
-      ];
-    }),
-  );
-  printLine(
-    `${countOf(regressions.change + regressions.peer, 'regression')} among ${countOf(checkedDevices, 'device')}.`,
-  );
+  printTable(items.flatMap((event) => rowsOf(event, items.length === 1)));
+  const regressionCount = regressions.change + regressions.peer;
+  printLine(`${countOf(regressionCount, 'regression')} among ${countOf(checkedDevices, 'device')}.`);
 }
 
 /** Makes `drift` a gate for a rollout. What it returns sets the exit status. */

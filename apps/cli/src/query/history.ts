@@ -1,4 +1,4 @@
-import { countOf, describeCohort, describeDifferences, formatMetric, METRICS } from '@tare/analysis';
+import { countOf, describeCohort, describeDifferences, formatMetric, formatMinute, METRICS } from '@tare/analysis';
 import type { History } from '@tare/answers';
 import { printLine, printTable } from '../output.ts';
 import { noteNothingMatches } from './ask.ts';
@@ -12,7 +12,7 @@ export function printHistory({ metric, items, marks }: History): void {
     const rows = points.map(({ at, value, min, max, devices, isLowerBound, changes = [] }) => {
       const format = (figure: number): string => formatMetric(metric, figure, isLowerBound);
       const cells = device
-        ? [at.slice(0, 16).replace('T', ' '), format(value)]
+        ? [formatMinute(at), format(value)]
         : [at.slice(0, 10), format(value), format(min), format(max), `${devices}`];
       return [...cells, changes.map(describeDifferences).join('; ')];
     });

@@ -1,5 +1,5 @@
 // The commands that mend the record: retire, label, imports remove and check.
-import { countOf } from '@tare/analysis';
+import { countOf, formatMinute } from '@tare/analysis';
 import {
   type Check,
   check,
@@ -38,7 +38,7 @@ export function printImports({ items }: Page<StoredImport>): void {
   if (items.length === 0) printLine('Nothing has been imported.');
   const rows = items.map(({ id, importedAt, name, format, reports, devices }) => [
     `${id}`,
-    importedAt.slice(0, 16).replace('T', ' '),
+    formatMinute(importedAt),
     name ?? '(before Tare kept the name)',
     format ?? '',
     `${reports}`,

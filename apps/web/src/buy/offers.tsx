@@ -5,11 +5,8 @@ import {
   formatPercent,
   formatPriceAmount,
   formatPricePerGib,
-  formatTeraflops,
-  formatTotalFp64,
   formatTotalPrice,
   formatUsable,
-  formatWatts,
   heldBackBy,
   type Offer,
   type OfferGroup,
@@ -18,8 +15,8 @@ import {
   SPEEDS_HINT,
   type SpeedRow,
   speedTableOf,
+  VENDOR_FIGURE_COLUMNS,
 } from '@tare/answers';
-import { formatBandwidth } from '@tare/schema';
 import { evidencePath, VerdictBadge } from '../fit/parts.tsx';
 import { Badge, BasisBadge, type Column, Panel, Table, type View } from '../frame/mod.ts';
 
@@ -129,31 +126,16 @@ export function Options({ groups, purchase }: { groups: OfferGroup[]; purchase: 
 
 const FIGURES: Column<Offer>[] = [
   { head: 'Option', cell: ({ option }) => option },
-  { head: 'Bandwidth', numeric: true, cell: ({ totals }) => formatBandwidth(totals.bandwidthBytesPerSecond) },
-  {
-    head: 'FP64',
+  ...VENDOR_FIGURE_COLUMNS.map(({ head, text, detail }) => ({
+    head,
     numeric: true,
-    cell: (offer) => {
-      const matrix = offer.totals.matrixFp64FlopsPerSecond;
-      return (
-        <>
-          {formatTotalFp64(offer)}
-          {lines([matrix !== null && `matrix ${formatTeraflops(matrix)}`])}
-        </>
-      );
-    },
-  },
-  {
-    head: '16-bit matrix',
-    numeric: true,
-    cell: ({ totals: { matrix16FlopsPerSecond, matrixFp8FlopsPerSecond } }) => (
+    cell: (offer: Offer) => (
       <>
-        {formatTeraflops(matrix16FlopsPerSecond)}
-        {lines([matrixFp8FlopsPerSecond !== null && `FP8 ${formatTeraflops(matrixFp8FlopsPerSecond)}`])}
+        {text(offer)}
+        {lines([detail?.(offer) ?? null])}
       </>
     ),
-  },
-  { head: 'Power', numeric: true, cell: ({ totals }) => formatWatts(totals.powerWatts) },
+  })),
   { head: 'Link', cell: formatLinkOf },
   { head: 'Cautions', cell: ({ cautions }) => lines(cautions.map(({ message }) => message)) },
 ];

@@ -1,4 +1,4 @@
-import { describeWorkload, formatRange, TERM_LABELS } from '@tare/analysis';
+import { describeWorkload } from '@tare/analysis';
 import {
   AVAILABILITY_LABELS,
   canStart,
@@ -10,10 +10,14 @@ import {
   FIT_ORIGINS,
   type FitAnswer,
   type FleetCard,
+  formatFreeCards,
   formatNeed,
   type HostGroup,
   type JudgedCard,
   nameWithCount,
+  PICK_LABELS,
+  singleCardsToList,
+  termRows,
 } from '@tare/answers';
 import { formatBytes, formatNumber } from '@tare/schema';
 import { Badge, type Column, Notice, Panel, Prose, paths, Stat, Table, useUrlWith, type View } from '../frame/mod.ts';
@@ -47,7 +51,7 @@ const MACHINE_COLUMNS: Column<FleetCard>[] = [
 const HOST_COLUMNS: Column<HostGroup>[] = [
   HOST_COLUMN,
   { head: 'Takes', cell: nameWithCount },
-  { head: 'Free', cell: ({ freeCount, deviceIds }) => `${freeCount} of ${deviceIds.length}` },
+  { head: 'Free', cell: formatFreeCards },
   NOW_COLUMN,
 ];
 
@@ -79,10 +83,7 @@ function Places<Row>(props: {
 }
 
 function Terms({ card }: { card: JudgedCard }): View {
-  const rows = [
-    ...card.terms.map((term) => [TERM_LABELS[term.name], formatRange(term)]),
-    [<b>in all</b>, <b>{formatNeed(card)}</b>],
-  ];
+  const rows = [...termRows(card), [<b>in all</b>, <b>{formatNeed(card)}</b>]];
   return (
     <Panel
       title="What it needs"
@@ -114,19 +115,19 @@ function Headlines({ answer }: { answer: FitAnswer }): View {
     <div class="stats">
       {fewestCards ? (
         <Stat
-          label="Fewest cards that hold it"
+          label={PICK_LABELS.fewestCards}
           value={nameWithCount(fewestCards)}
           detail="the tables give the count for each card"
         />
       ) : (
         <Stat
-          label="Smallest that holds it"
+          label={PICK_LABELS.smallest}
           value={smallest ? nameWithCount(smallest) : 'none'}
           detail={smallest ? describeSmallest(smallest) : 'more cards would not help'}
         />
       )}
       {cheapest && (
-        <Stat label="Cheapest that fits" value={nameWithCount(cheapest)} detail={describeCheapest(cheapest)} />
+        <Stat label={PICK_LABELS.cheapest} value={nameWithCount(cheapest)} detail={describeCheapest(cheapest)} />
       )}
       <Stat
         label={`Your ${byHosts ? 'hosts' : 'cards'} that can run it now`}
@@ -146,10 +147,10 @@ function Headlines({ answer }: { answer: FitAnswer }): View {
 }
 
 export function AnswerView({ answer, showAll }: { answer: FitAnswer; showAll: boolean }): View {
-  const { workload, warnings, cards, machines, hosts } = answer;
+  const { workload, warnings, cards, hosts } = answer;
   const example = exampleCardOf(answer);
   const aboutPicks = describePicks(answer);
-  const isOnOneCard = cards.some(({ origin, cardCount }) => origin === 'fleet' && cardCount === 1);
+  const machines = singleCardsToList(answer);
   return (
     <>
       <div>
@@ -164,7 +165,7 @@ export function AnswerView({ answer, showAll }: { answer: FitAnswer; showAll: bo
         </Notice>
       ))}
       {example && example.terms.length > 1 && <Terms card={example} />}
-      {isOnOneCard && machines.length > 0 && (
+      {machines.length > 0 && (
         <Places
           title="Where to run it"
           hint="Your cards that are large enough, by their agents' latest heartbeats."

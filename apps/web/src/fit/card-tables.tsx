@@ -3,6 +3,7 @@ import {
   commonRemarks,
   FIT_ORIGIN_LABELS,
   type FitOrigin,
+  formatCardsNeeded,
   formatNeed,
   formatPrice,
   formatSetup,
@@ -72,7 +73,7 @@ const FURTHER_COLUMNS: (Column<JudgedCard> & { matters: (card: JudgedCard) => bo
     head: 'Cards needed',
     numeric: true,
     matters: ({ cardsNeeded }) => cardsNeeded !== 1,
-    cell: ({ cardsNeeded }) => (cardsNeeded === null ? 'no number' : formatNumber(cardsNeeded)),
+    cell: formatCardsNeeded,
   },
   {
     head: 'Sequences it holds',
@@ -112,8 +113,10 @@ export function CardTable({
 }): View {
   const title = FIT_ORIGIN_LABELS[origin];
   const rows = origin === 'catalog' ? CATALOG_ROWS : FLEET_ROWS;
-  const [isCut, isLong] = [cards.length > rows && !showAll, cards.length > rows && showAll];
-  const listed = isCut ? shortlist(cards, rows) : isLong ? shortlist(cards, cards.length) : cards;
+  const hasMany = cards.length > rows;
+  const isCut = hasMany && !showAll;
+  const isLong = hasMany && showAll;
+  const listed = hasMany ? shortlist(cards, showAll ? cards.length : rows) : cards;
   const common = commonRemarks(listed);
   const own = (card: JudgedCard): string[] => remarksOn(card).filter((remark) => !common.includes(remark));
   const columns = [
@@ -127,9 +130,9 @@ export function CardTable({
   return (
     <Panel
       title={title}
-      hint={`The job is sure to fit ${holding} of ${cards.length}.${isCut || isLong ? ` ${order}` : ''}`}
+      hint={`The job is sure to fit ${holding} of ${cards.length}.${hasMany ? ` ${order}` : ''}`}
       actions={
-        (isCut || isLong) && (
+        hasMany && (
           <a href={`${useUrlWith({ all: isCut ? 'true' : null, stored: null })}#answer`}>
             {isCut ? `Show all ${cards.length}` : 'Show fewer'}
           </a>

@@ -1,6 +1,5 @@
 import { formatRange, LIMIT_LABELS, TERM_LABELS, type TermName } from '@tare/analysis';
-import { formatUsable, type JudgedCard, nameWithCount } from '@tare/answers';
-import { formatBytes } from '@tare/schema';
+import { describeHeadroom, formatUsable, type JudgedCard, nameWithCount } from '@tare/answers';
 import { type BarRow, Chart, type Color, type Segment, type View } from '../frame/mod.ts';
 import { useEvidencePath } from './parts.tsx';
 
@@ -31,9 +30,8 @@ const MOST_OVERSHOOT = 3;
 
 function noteOn({ verdict, limit, headroomBytes, needEstimated, usableBytes, usableHighBytes }: JudgedCard): string {
   if (verdict === 'unknown' || headroomBytes === null) return verdict;
-  if (headroomBytes >= 0) return `${verdict}, ${limit ? LIMIT_LABELS[limit] : `${formatBytes(headroomBytes)} spare`}`;
-  const isRange = needEstimated || usableBytes !== usableHighBytes;
-  return `${verdict}, ${isRange ? 'up to ' : ''}${formatBytes(-headroomBytes)} short`;
+  if (headroomBytes >= 0 && limit) return `${verdict}, ${LIMIT_LABELS[limit]}`;
+  return `${verdict}, ${describeHeadroom(headroomBytes, needEstimated || usableBytes !== usableHighBytes)}`;
 }
 
 function rowOf(card: JudgedCard, endBytes: number): BarRow {

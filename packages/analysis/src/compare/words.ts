@@ -1,4 +1,4 @@
-import { apiLabel, formatNumber } from '@tare/schema';
+import { apiLabel, type Basis, formatNumber } from '@tare/schema';
 import type { Cohort } from './cohorts.ts';
 
 const AGE_UNITS = [
@@ -49,4 +49,9 @@ export function compareValues(a: string | number | null, b: string | number | nu
 /** A figure's name as SQL, CSV and Prometheus spell it, as in `usable_bytes`. */
 export function snakeCase(name: string): string {
   return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+/** What a figure rests on, in one word. The results that ship with Tare are told apart from the user's own. */
+export function basisWordOf({ source, basis }: { source: string | null; basis: Basis }): Basis | 'reference' {
+  return source === 'reference' ? source : basis;
 }

@@ -25,3 +25,19 @@ export function failuresAfterChange(
     return before && before.setup.id !== setupId ? [{ probe, sinceMs, before, setup }] : [];
   });
 }
+
+/** An idle card that no API reaches gives a report with no API, and so no probe that could fail. */
+export function unreachedAfterChange(
+  series: { latest: Reading; latestClean: Reading | null; flags: string[] }[],
+): Failure[] {
+  const unreached = series.find(({ latest: { setup } }) => setup.api === null && setup.source !== 'imported');
+  if (!unreached || unreached.flags.includes('busy')) return [];
+  const { measuredAtMs: sinceMs, setup } = unreached.latest;
+  const others = series.filter(({ latest }) => latest.setup.api !== null && latest.setup.source === setup.source);
+  if (others.some(({ latest }) => latest.measuredAtMs >= sinceMs)) return [];
+  return others.flatMap(({ latestClean: before }) =>
+    before && before.setup.driver !== setup.driver
+      ? { probe: 'context', sinceMs, before, setup: { ...setup, api: before.setup.api } }
+      : [],
+  );
+}

@@ -11,3 +11,4 @@ export {
 export * from './failures.ts';
 export * from './own-past.ts';
 export * from './peers.ts';
+export * from './verdict.ts';

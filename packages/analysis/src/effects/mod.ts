@@ -1,3 +1,4 @@
+export * from './baseline.ts';
 export { EFFECT_STEPS, PAIRINGS, type PairedEffect } from './effect.ts';
 export * from './effects.ts';
 export * from './pairs.ts';

@@ -31,6 +31,17 @@ export function describeAmount({ metric, baseline, medianDifference, outcomes }:
   return parts.join(', ');
 }
 
+/** The same as a share of the baseline. Cards that did not move are left out where others did. */
+export function describeShares({ baseline, medianDifference, outcomes }: PairedEffect): string {
+  const moved = outcomes.filter(({ verdict }) => verdict !== 'same');
+  const differences = outcomes.length > 1 ? moved.map((outcome) => outcome.medianDifference) : [medianDifference];
+  return differences.map((difference) => formatSigned(difference / (baseline || 1), formatShare)).join(', ');
+}
+
+export function describePairing({ pairing }: PairedEffect): string {
+  return pairing === 'same-card' ? 'same card' : 'same model';
+}
+
 export function describeRange({ metric, baseline, minDifference, maxDifference, devices }: PairedEffect): string {
   const [low, high] = [amountOf(metric, minDifference, baseline), amountOf(metric, maxDifference, baseline)];
   if (low !== high) return `${low} to ${high}`;

@@ -44,3 +44,12 @@ export function allocationsOf(workload: Workload, largestAllocationBytes: number
   refusePast(sum(buffers.map(({ count }) => count)), MAX_ALLOCATIONS, 'allocations a process');
   return buffers.flatMap(({ bytes, count }) => Array<number>(count).fill(bytes));
 }
+
+/** The probes whose figures a verdict on this job rests on. */
+export function probesNeededBy({ localBytesPerThread, processes, fft }: Workload): string[] {
+  const probes = ['context', 'capacity', 'largest-allocation', 'granularity'];
+  if (localBytesPerThread > 0) probes.push('local-memory');
+  if (processes > 1) probes.push('extra-contexts');
+  if (fft) probes.push('fft');
+  return probes;
+}

@@ -79,3 +79,12 @@ export function judge(workload: Workload, cardMemory: CardMemory): Judgement {
   const { cards = 1 } = workload;
   return judgeOver(workload, cardMemory, cards === 'auto' ? (fewestCards(workload, cardMemory) ?? 1) : cards);
 }
+
+/** Whether a card that held the job is too small for it after a change. */
+export function stopsFitting(workload: Workload, before: CardMemory, after: CardMemory): boolean {
+  if (workload.api !== undefined && workload.api !== after.api) return false;
+  if (!holds(judge(workload, before).verdict)) return false;
+  const { verdict, total } = judge(workload, after);
+  // A need that is a range stops being sure to fit before it is sure not to.
+  return verdict === 'no' || total.highBytes > after.usable.highBytes;
+}

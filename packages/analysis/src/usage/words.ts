@@ -10,3 +10,8 @@ export function formatHours(hours: number): string {
 export function formatMinute(at: string): string {
   return at.slice(0, 16).replace('T', ' ');
 }
+
+/** Rounded to a millionth of an hour, which is a few milliseconds. */
+export function hoursOf(ms: number): number {
+  return Math.round(ms / 3.6) / 1e6;
+}

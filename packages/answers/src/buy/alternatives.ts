@@ -1,11 +1,16 @@
 // What a reviewer would ask about: the faster option, the cheaper one, and those that were turned down.
-import { groupBy } from '@tare/analysis';
-import { isInDoubles } from '../fit/suitability.ts';
+import {
+  compareOptions,
+  flawBeside,
+  groupBy,
+  hasSortFigure,
+  isInDoubles,
+  type PurchaseSort,
+  rankOptions,
+} from '@tare/analysis';
 import { qualifies } from './long-list.ts';
 import type { Offer } from './offer.ts';
 import type { Ranking } from './purchase.ts';
-import type { PurchaseSort } from './query.ts';
-import { compareBy, flawBeside, hasFigure, ranked } from './ranking.ts';
 import { describeBarred, formatFigure, formatTotalPrice, PURCHASE_SORT_LABELS } from './wording.ts';
 
 /** An option that holds less than this part of the card-hours that the best does is no alternative. */
@@ -38,8 +43,8 @@ function fasterThan(best: Offer, rivals: Offer[], ranking: Ranking): Alternative
   // With no limit on the choice, the fastest is merely the dearest.
   if (!ranking.budget && ranking.shortlist.length === 0) return [];
   const gains = speedSortsOf(ranking).flatMap((speed) => {
-    const [offer] = ranked(rivals, speed);
-    if (!offer || !hasFigure(best, speed) || compareBy(speed, offer, best) >= 0) return [];
+    const [offer] = rankOptions(rivals, speed);
+    if (!offer || !hasSortFigure(best, speed) || compareOptions(speed, offer, best) >= 0) return [];
     return { offer, gain: `a higher ${PURCHASE_SORT_LABELS[speed]}, ${against(offer, best, speed)}` };
   });
   return [...groupBy(gains, ({ offer }) => offer)].map(([offer, own]) =>
@@ -48,8 +53,8 @@ function fasterThan(best: Offer, rivals: Offer[], ranking: Ranking): Alternative
 }
 
 function cheaperThan(best: Offer, rivals: Offer[], { sort }: Ranking): Alternative[] {
-  const [offer] = ranked(rivals, 'price');
-  if (!offer || !best.price || compareBy('price', offer, best) >= 0) return [];
+  const [offer] = rankOptions(rivals, 'price');
+  if (!offer || !best.price || compareOptions('price', offer, best) >= 0) return [];
   return [priced(offer, `is cheaper, at ${against(offer, best, sort)} by ${PURCHASE_SORT_LABELS[sort]}`)];
 }
 
@@ -63,7 +68,7 @@ export function alternativesTo(best: Offer, ranking: Ranking): Alternative[] {
   return [
     ...fasterThan(best, rivals, ranking),
     ...cheaperThan(best, rivals, ranking),
-    ...(outsider && compareBy(sort, outsider, best) < 0
+    ...(outsider && compareOptions(sort, outsider, best) < 0
       ? [priced(outsider, 'was not asked for, but is quoted, qualifies and would rank higher')]
       : []),
     ...shortlist.filter((offer) => !qualifies(offer)).map((offer) => ({ offer, text: describeBarred(offer) })),

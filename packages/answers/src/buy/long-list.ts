@@ -1,10 +1,9 @@
 // Narrows the whole catalogue to what is worth a row, and keeps count of the rest.
-import { groupBy } from '@tare/analysis';
+import { groupBy, hasObjection } from '@tare/analysis';
 import { InputError } from '@tare/schema';
 import type { Estimator } from '../estimate/estimator.ts';
 import { cardsNamed } from '../fit/card-filter.ts';
 import type { ModelForSale } from './models.ts';
-import { has } from './objections.ts';
 import type { Offer, PurchaseCriteria } from './offer.ts';
 import { type PurchaseQuery, readingParameter } from './query.ts';
 import type { LeftOut } from './shapes.ts';
@@ -51,14 +50,14 @@ type Disposition = LeftOut['reason'] | 'ruled-out' | 'kept';
 
 function dispositionOf(offer: Offer): Disposition {
   if (offer.jobs.length > 0 && offer.jobs.every(({ barredBy }) => barredBy === 'api')) return 'needs-cuda';
-  if (offer.jobs.some(({ verdict }) => verdict === 'no') || has(offer, 'too-many-cards')) return 'ruled-out';
-  return (['over-budget', 'no-price'] as const).find((code) => has(offer, code)) ?? 'kept';
+  if (offer.jobs.some(({ verdict }) => verdict === 'no') || hasObjection(offer, 'too-many-cards')) return 'ruled-out';
+  return (['over-budget', 'no-price'] as const).find((code) => hasObjection(offer, code)) ?? 'kept';
 }
 
 /** A card that was quoted, or asked for by its kind or name, is taken to be wanted. */
 function unsuitedBy(offer: Offer, { all, kind, search }: PurchaseQuery): Disposition | undefined {
   if (all || search?.trim() || isQuoted(offer)) return undefined;
-  return (kind ? (['old'] as const) : (['built-in', 'old'] as const)).find((code) => has(offer, code));
+  return (kind ? (['old'] as const) : (['built-in', 'old'] as const)).find((code) => hasObjection(offer, code));
 }
 
 /** Cards that nobody would order are left out only where options are asked for, and while another one qualifies. */

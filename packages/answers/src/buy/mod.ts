@@ -1,13 +1,12 @@
+export { PURCHASE_SORTS, type PurchaseSort } from '@tare/analysis';
 export { purchaseCsv } from './csv.ts';
 export type { JobFit } from './jobs.ts';
 export type { Offer } from './offer.ts';
 export { answerPurchase, type Purchase } from './purchase.ts';
 export {
   HISTORY_FILTER,
-  PURCHASE_SORTS,
   PurchaseError,
   type PurchaseQuery,
-  type PurchaseSort,
   purchaseQuerySchema,
   USUAL_MAX_CARDS,
 } from './query.ts';

@@ -1,9 +1,17 @@
 // What bars an option, and what only counts against it.
-import { countOf } from '@tare/analysis';
+import {
+  canSpread,
+  countOf,
+  describeFp64Lack,
+  isBuiltIn,
+  isInDoubles,
+  isOld,
+  isSmallComputer,
+  lacksFp64,
+} from '@tare/analysis';
 import type { Card } from '@tare/catalog';
 import { formatBytes, formatNumber, type Workload } from '@tare/schema';
-import { describeFp64Lack, isBuiltIn, isInDoubles, isOld, isSmallComputer, lacksFp64 } from '../fit/suitability.ts';
-import { canSpread, type JobFit } from './jobs.ts';
+import type { JobFit } from './jobs.ts';
 import type { Offer, PurchaseCriteria } from './offer.ts';
 import type { Caution, Obstacle } from './shapes.ts';
 import { formatWholeMoney } from './wording.ts';
@@ -110,8 +118,4 @@ export function cautionsOn(offer: Offer, card: Card | null, criteria: PurchaseCr
     card && cautionOnSale(offer, card),
     cautionOnLink(offer, card),
   ].filter((caution) => caution !== null);
-}
-
-export function has({ obstacles, cautions }: Offer, code: Obstacle['code'] | Caution['code']): boolean {
-  return [...obstacles, ...cautions].some((objection) => objection.code === code);
 }

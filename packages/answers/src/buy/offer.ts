@@ -1,9 +1,9 @@
 // An option: some cards of one model, with what they cost and hold.
+import { isBuiltIn } from '@tare/analysis';
 import type { Card, Money } from '@tare/catalog';
 import { type Basis, GiB, roundDown, roundUp } from '@tare/schema';
 import { diesOf } from '../fit/card-traits.ts';
 import { evidenceOf, type Price, priceOf, type VerdictEvidence } from '../fit/judged.ts';
-import { isBuiltIn } from '../fit/suitability.ts';
 import type { PastDemand } from './history.ts';
 import type { JobFit, PurchaseJob } from './jobs.ts';
 import { type ModelForSale, modelNameOf } from './models.ts';

@@ -1,9 +1,8 @@
 // How often the cards that the lab owns were all taken.
-import { overlapMs, type TimeRange } from '@tare/analysis';
+import { hoursOf, overlapMs, type TimeRange } from '@tare/analysis';
 import type { Store } from '@tare/store';
 import { type Usage, type UsageItem, type UsageScope, whenAllTaken } from '../usage/mod.ts';
 import type { KnownCard } from '../usage/scope.ts';
-import { hoursOf } from '../usage/usage-item.ts';
 import type { OwnedCards, PastUsage } from './shapes.ts';
 
 /** Time before the cards came, or after their agents stopped, would thin out a shortage. */

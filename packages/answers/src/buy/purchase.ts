@@ -1,4 +1,4 @@
-import { describeWorkload, spreadWarning, workloadWarnings } from '@tare/analysis';
+import { describeWorkload, type PurchaseSort, rankOptions, spreadWarning, workloadWarnings } from '@tare/analysis';
 import type { Money } from '@tare/catalog';
 import { listWorkloads, readCatalog, readWorkload, type SavedWorkload, type Store } from '@tare/store';
 import { setupChoiceOf } from '../catalog/mod.ts';
@@ -11,15 +11,7 @@ import { purchaseJobOf } from './jobs.ts';
 import { isUndecided, narrowed, qualifies, sortOut } from './long-list.ts';
 import { type ModelForSale, modelNameOf, modelsForSale } from './models.ts';
 import { type Offer, offerOf, type PurchaseCriteria, smallestOfferOf } from './offer.ts';
-import {
-  HISTORY_FILTER,
-  PurchaseError,
-  type PurchaseQuery,
-  type PurchaseSort,
-  readingParameter,
-  USUAL_MAX_CARDS,
-} from './query.ts';
-import { ranked } from './ranking.ts';
+import { HISTORY_FILTER, PurchaseError, type PurchaseQuery, readingParameter, USUAL_MAX_CARDS } from './query.ts';
 import { recommend } from './recommendation.ts';
 import type { Citation, LeftOut, PastUsage, Recommendation } from './shapes.ts';
 import { readShortlist } from './shortlist.ts';
@@ -88,7 +80,7 @@ function criteriaOf(store: Store, query: PurchaseQuery): PurchaseCriteria {
 /** Those with a rank come first, in its order. */
 function inOrder(offers: Offer[], sort: PurchaseSort): Offer[] {
   const place = (offer: Offer): number => offer.rank ?? Number.MAX_SAFE_INTEGER - Number(isUndecided(offer));
-  return ranked(offers, sort).sort((a, b) => place(a) - place(b));
+  return rankOptions(offers, sort).sort((a, b) => place(a) - place(b));
 }
 
 function chosenWorkloads({ jobs }: PurchaseCriteria, offers: Offer[]): ChosenWorkload[] {
@@ -128,7 +120,7 @@ function rank(store: Store, query: PurchaseQuery): Ranking {
     judged.flatMap(({ model, offer }) => (test(model) ? offer : []));
 
   const { kept, leftOut, ruledOutCount } = sortOut([...shortlist, ...offersOf(isListed)], query, criteria, isShortlist);
-  const cards = ranked(kept.filter(qualifies), sort);
+  const cards = rankOptions(kept.filter(qualifies), sort);
   for (const [index, offer] of cards.entries()) offer.rank = index + 1;
   const filtered = isShortlist ? [] : others.filter((model) => !wanted.has(model) && !hasQuote(model));
   if (filtered.length > 0) leftOut.push({ reason: 'filter', names: filtered.map(({ usual }) => modelNameOf(usual)) });
@@ -139,7 +131,7 @@ function rank(store: Store, query: PurchaseQuery): Ranking {
     sort,
     workloads: chosenWorkloads(criteria, [...kept, ...shortlist]),
     cards,
-    undecided: ranked(kept.filter(isUndecided), sort),
+    undecided: rankOptions(kept.filter(isUndecided), sort),
     ruledOutCount,
     shortlist: inOrder(shortlist, sort),
     quoted: inOrder(offersOf(hasQuote), sort),

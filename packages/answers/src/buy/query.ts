@@ -1,3 +1,4 @@
+import { PURCHASE_SORTS } from '@tare/analysis';
 import { SEGMENTS } from '@tare/catalog';
 import { InputError } from '@tare/schema';
 import * as z from 'zod';
@@ -12,18 +13,6 @@ import {
   wholeNumber,
 } from '../query/parameters.ts';
 import { USAGE_FILTER } from '../usage/mod.ts';
-
-export const PURCHASE_SORTS = [
-  'price',
-  'price-per-gib',
-  'bandwidth',
-  'power',
-  'fp64',
-  'matrix',
-  'link',
-  'card-hours',
-] as const;
-export type PurchaseSort = (typeof PURCHASE_SORTS)[number];
 
 export const MAX_OPTION_CARDS = 1024;
 /** As many as one server takes. */

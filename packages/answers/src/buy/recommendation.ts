@@ -1,16 +1,22 @@
 // The opening of a purchase case: what to buy, and why.
-import { countOf, formatHours } from '@tare/analysis';
+import {
+  bestOption,
+  compareOptions,
+  countOf,
+  flawBeside,
+  formatHours,
+  hasObjection,
+  hasSortFigure,
+  isInDoubles,
+} from '@tare/analysis';
 import { formatBandwidth, formatBytes, formatNumber } from '@tare/schema';
 import { formatTeraflops } from '../catalog/mod.ts';
-import { isInDoubles } from '../fit/suitability.ts';
 import { formatMoney, priceLabel } from '../money/mod.ts';
 import { USUAL_DAYS } from '../usage/mod.ts';
 import { alternativesTo } from './alternatives.ts';
 import type { JobFit } from './jobs.ts';
-import { has } from './objections.ts';
 import type { Offer } from './offer.ts';
 import type { Ranking } from './purchase.ts';
-import { bestOf, compareBy, flawBeside, hasFigure } from './ranking.ts';
 import type { PastUsage, Recommendation } from './shapes.ts';
 import { uncertaintiesOf } from './uncertainties.ts';
 import {
@@ -65,8 +71,10 @@ function describeStanding(best: Offer, { cards, sort, shortlist }: Ranking): str
   const label = PURCHASE_SORT_LABELS[sort];
   if (cards.length === 1)
     return `It is the only option${shortlist.length > 0 ? ' of the shortlist' : ''} that qualifies.`;
-  if (!hasFigure(best, sort)) return `Its ${label} is not known, so it is not shown to be the best by that.`;
-  const ahead = cards.filter((offer) => compareBy(sort, offer, best) < 0).sort((a, b) => compareBy(sort, a, b));
+  if (!hasSortFigure(best, sort)) return `Its ${label} is not known, so it is not shown to be the best by that.`;
+  const ahead = cards
+    .filter((offer) => compareOptions(sort, offer, best) < 0)
+    .sort((a, b) => compareOptions(sort, a, b));
   const [first] = ahead;
   const among = `of the ${cards.length} options that qualify`;
   if (first) {
@@ -77,9 +85,9 @@ function describeStanding(best: Offer, { cards, sort, shortlist }: Ranking): str
   }
   const next = cards.find((offer) => offer !== best);
   const place = `By ${label} (${formatFigure(best, sort)}) it is first ${among}.`;
-  if (!next || !hasFigure(next, sort)) return `${place} No other has that figure.`;
-  if (compareBy(sort, best, next) !== 0) return `${place} Next is ${next.option} (${formatFigure(next, sort)}).`;
-  return `${place} ${next.option} equals it${compareBy('price', best, next) < 0 && next.price ? `, and costs ${formatTotalPrice(next)}` : ''}.`;
+  if (!next || !hasSortFigure(next, sort)) return `${place} No other has that figure.`;
+  if (compareOptions(sort, best, next) !== 0) return `${place} Next is ${next.option} (${formatFigure(next, sort)}).`;
+  return `${place} ${next.option} equals it${compareOptions('price', best, next) < 0 && next.price ? `, and costs ${formatTotalPrice(next)}` : ''}.`;
 }
 
 function describeRates({ totals, cardCount }: Offer): string | null {
@@ -137,7 +145,7 @@ function whyNoJobs({ watchedHours, fixedShare, unsized, cardsWithoutProcesses }:
 function headlineFor(best: Offer): string {
   const { option, price } = best;
   const cost = price ? `for ${formatTotalPrice(best)} (${priceLabel(price)})` : 'for which no price is known';
-  return has(best, 'fp64')
+  return hasObjection(best, 'fp64')
     ? `No option with full FP64 qualifies. By memory alone: ${option}, ${cost}.`
     : `Buy ${option}, ${cost}.`;
 }
@@ -148,7 +156,7 @@ export function recommend(ranking: Ranking): Recommendation {
   if (usage?.judged.jobs === 0)
     return { ...none, headline: 'No past job in this period tells its need.', reasons: whyNoJobs(usage) };
   if (!usage && workloads.length === 0) return { ...none, headline: 'No workload is saved.' };
-  const best = bestOf(
+  const best = bestOption(
     cards.filter(({ coverage }) => coverage?.held.jobs !== 0),
     sort,
   );

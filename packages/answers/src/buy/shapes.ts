@@ -1,4 +1,5 @@
 // The parts of a purchase that the API's description takes as they are.
+import { CAUTION_CODES, OBSTACLE_CODES } from '@tare/analysis';
 import { APIS, BASES, SPEED_METRIC_NAMES } from '@tare/schema';
 import * as z from 'zod';
 import { textOrNull, time } from '../query/shapes.ts';
@@ -8,13 +9,13 @@ const figure = z.number().nullable();
 export const moneyShape = z.object({ amount: z.number(), currency: z.string() });
 
 export const obstacleShape = z.object({
-  code: z.enum(['too-small', 'too-few-cards', 'needs-cuda', 'too-many-cards', 'over-budget', 'no-price', 'undecided']),
+  code: z.enum(OBSTACLE_CODES),
   message: z.string(),
 });
 export type Obstacle = z.output<typeof obstacleShape>;
 
 export const cautionShape = z.object({
-  code: z.enum(['fp64', 'fp64-unknown', 'built-in', 'old', 'module', 'board', 'pcie', 'link-unknown']),
+  code: z.enum(CAUTION_CODES),
   message: z.string(),
 });
 export type Caution = z.output<typeof cautionShape>;

@@ -1,12 +1,10 @@
 // What a reviewer could still hold against a recommendation.
-import { countOf, formatHours, workloadWarnings } from '@tare/analysis';
+import { compareOptions, countOf, formatHours, hasObjection, workloadWarnings } from '@tare/analysis';
 import { formatUsable } from '../fit/wording.ts';
 import type { JobFit } from './jobs.ts';
 import { isQuoted, isUndecided } from './long-list.ts';
-import { has } from './objections.ts';
 import type { Offer } from './offer.ts';
 import type { Ranking } from './purchase.ts';
-import { compareBy } from './ranking.ts';
 import type { PastUsage } from './shapes.ts';
 import { describeEvidence, formatDemand, listOf, MEMORY_ALONE } from './wording.ts';
 
@@ -67,7 +65,7 @@ function aboutPrices(best: Offer, { cards, shortlist, leftOut }: Ranking): Uncer
 
 function aboutRivals(best: Offer, { undecided, sort }: Ranking): Uncertainty {
   const better = undecided.filter(
-    (offer) => isUndecided(offer) && compareBy(sort, offer, best) < 0 && !has(offer, 'fp64'),
+    (offer) => isUndecided(offer) && compareOptions(sort, offer, best) < 0 && !hasObjection(offer, 'fp64'),
   );
   return better.length > 0 && `${someOf(better)} would rank higher if a measurement showed that the jobs hold.`;
 }

@@ -1,8 +1,8 @@
 // Which options the page and the terminal show.
+import { compareOptions } from '@tare/analysis';
 import { isUndecided, qualifies } from './long-list.ts';
 import type { Offer } from './offer.ts';
 import type { Purchase } from './purchase.ts';
-import { compareBy } from './ranking.ts';
 
 const RANKED_ROWS = 10;
 const UNDECIDED_ROWS = 3;
@@ -22,7 +22,7 @@ function stepsDownInPrice(cards: Offer[]): Offer[] {
   for (const offer of cards) {
     const isWorthShowing = (offer.coverage?.cardHourShare ?? 0) >= LEAST_SHARE_SHOWN && offer.cautions.length === 0;
     const [last] = steps.slice(-1);
-    if (isWorthShowing && (!last || compareBy('price', offer, last) < 0)) steps.push(offer);
+    if (isWorthShowing && (!last || compareOptions('price', offer, last) < 0)) steps.push(offer);
   }
   return steps.slice(0, CHEAPER_ROWS);
 }

@@ -1,16 +1,14 @@
 // What the page and the terminal both say.
-import { countOf, formatHours, LIMIT_LABELS } from '@tare/analysis';
+import { countOf, formatHours, isInDoubles, LIMIT_LABELS, type PurchaseSort } from '@tare/analysis';
 import type { Money, Segment } from '@tare/catalog';
 import { formatBandwidth, formatBytes, formatNumber } from '@tare/schema';
 import { formatFp64, formatLink, formatTeraflops } from '../catalog/mod.ts';
 import type { FitOrigin } from '../fit/candidates.ts';
-import { isInDoubles } from '../fit/suitability.ts';
-import { formatSetup } from '../fit/wording.ts';
+import { describeHeadroom, formatSetup } from '../fit/wording.ts';
 import { formatMoney } from '../money/mod.ts';
 import type { JobFit } from './jobs.ts';
 import type { Offer } from './offer.ts';
 import type { Ranking } from './purchase.ts';
-import type { PurchaseSort } from './query.ts';
 import type { Citation, Coverage, Demand, LeftOut, OwnedCards, PastUsage } from './shapes.ts';
 
 export const PURCHASE_SORT_LABELS: Record<PurchaseSort, string> = {
@@ -62,6 +60,30 @@ export const formatWatts = (watts: number | null): string => (watts === null ? '
 
 export function formatLinkOf({ link, segment }: Offer): string {
   return !link && (segment === 'laptop' || segment === 'system') ? 'none' : formatLink(link);
+}
+
+/** The vendor's figures for all of an option's cards. `detail` is a second line, where there is space for one. */
+export const VENDOR_FIGURE_COLUMNS: {
+  head: string;
+  text(offer: Offer): string;
+  detail?(offer: Offer): string | null;
+}[] = [
+  { head: 'Bandwidth', text: ({ totals }) => formatBandwidth(totals.bandwidthBytesPerSecond) },
+  {
+    head: 'FP64',
+    text: formatTotalFp64,
+    detail: ({ totals }) => labelledRate('matrix', totals.matrixFp64FlopsPerSecond),
+  },
+  {
+    head: '16-bit matrix',
+    text: ({ totals }) => formatTeraflops(totals.matrix16FlopsPerSecond),
+    detail: ({ totals }) => labelledRate('FP8', totals.matrixFp8FlopsPerSecond),
+  },
+  { head: 'Power', text: ({ totals }) => formatWatts(totals.powerWatts) },
+];
+
+function labelledRate(label: string, flopsPerSecond: number | null): string | null {
+  return flopsPerSecond === null ? null : `${label} ${formatTeraflops(flopsPerSecond)}`;
 }
 
 /** Only the whole is 100%, and only nothing is 0%. */
@@ -116,13 +138,10 @@ export function detailsOfJob(job: JobFit, offer: Offer): string[] {
   const { barredBy, headroomBytes, limit, maxSequences, cardCount, needEstimated } = job;
   if (barredBy) return [barredBy === 'api' ? 'needs CUDA' : 'saved for more cards'];
   const isRange = needEstimated || offer.usableBytes !== offer.usableHighBytes;
-  const room =
-    headroomBytes < 0
-      ? `${isRange ? 'up to ' : ''}${formatBytes(-headroomBytes)} short`
-      : `${formatBytes(headroomBytes)} spare`;
+  const headroom = describeHeadroom(headroomBytes, isRange);
   return [
     offer.cardCount > 1 || cardCount > 1 ? describePlacement(job, offer) : null,
-    cardCount > 1 ? `${room} on each` : room,
+    cardCount > 1 ? `${headroom} on each` : headroom,
     limit && limit !== 'capacity' ? LIMIT_LABELS[limit] : null,
     maxSequences === null ? null : `room for ${countOf(maxSequences, 'sequence')}`,
   ].filter((detail) => detail !== null);

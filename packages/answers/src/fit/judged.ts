@@ -1,9 +1,8 @@
-import { type CardFit, type Estimate, fitCard } from '@tare/analysis';
+import { type CardFit, type Estimate, fitCard, whyUnsuited } from '@tare/analysis';
 import type { Card, Price } from '@tare/catalog';
 import type { Api, Finding, Workload } from '@tare/schema';
 import { advertisedBytesOf, type Candidate, type FitDevice, type FitOrigin } from './candidates.ts';
 import { diesOf } from './card-traits.ts';
-import { cautionOn } from './suitability.ts';
 
 export type { Price };
 
@@ -77,7 +76,7 @@ export function judgeCandidates(workload: Workload, candidates: Candidate[]): Ju
       ...fit,
       ...evidenceOf(candidate),
       price: priceOf(card),
-      caution: cautionOn(workload, card),
+      caution: whyUnsuited(workload, card),
       findings,
       devices,
     };

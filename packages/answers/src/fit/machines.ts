@@ -1,11 +1,16 @@
-import { fewestCards, holds, judge } from '@tare/analysis';
+import {
+  AVAILABILITIES,
+  type Availability,
+  availabilityOf,
+  canStart,
+  fewestCards,
+  freeBytesOf,
+  holds,
+  judge,
+} from '@tare/analysis';
 import type { Workload } from '@tare/schema';
 import { type CardNow, listCardsNow, listHostStatuses, type Store } from '@tare/store';
 import type { Candidate, FitDevice } from './candidates.ts';
-
-/** `shared` has room beside what runs there, `busy` has not, and `unknown` has no monitor to tell. */
-export const AVAILABILITIES = ['idle', 'shared', 'unknown', 'busy', 'offline'] as const;
-export type Availability = (typeof AVAILABILITIES)[number];
 
 /** One of the fleet's cards that is large enough for the job. */
 export interface FleetCard extends FitDevice {
@@ -29,32 +34,11 @@ export interface HostGroup {
   availability: Availability;
 }
 
-export function canStart(availability: Availability): boolean {
-  return availability === 'idle' || availability === 'shared';
-}
-
 const rankOf = ({ availability }: { availability: Availability }): number => AVAILABILITIES.indexOf(availability);
-
-/** `spareBytes` is how much the card can have in use, and still hold the job. */
-function availabilityOf(now: CardNow | undefined, spareBytes: number): Availability {
-  if (!now) return 'offline';
-  const { occupancy, usedBytes, isHeld } = now;
-  // A newer agent's word for it says nothing here.
-  if (occupancy !== 'idle' && occupancy !== 'busy') return 'unknown';
-  if (usedBytes === null) return occupancy;
-  if (occupancy === 'idle' && !isHeld) return 'idle';
-  if (usedBytes > spareBytes) return 'busy';
-  return occupancy === 'idle' ? 'idle' : 'shared';
-}
 
 function clearBytesOf({ cardMemory, report, estimate }: Candidate): number {
   // What others held during the probe, such as a desktop, is already out of a measured usable figure.
   return cardMemory.usable.lowBytes + (estimate ? 0 : (report?.memory.otherProcessBytes ?? 0));
-}
-
-function freeBytesOf(now: CardNow | undefined, clearBytes: number): number | null {
-  if (!now || now.usedBytes === null) return null;
-  return now.occupancy === 'idle' && !now.isHeld ? clearBytes : Math.max(0, clearBytes - now.usedBytes);
 }
 
 function cardsOfOnlineHosts(store: Store): Map<string, CardNow[]> {

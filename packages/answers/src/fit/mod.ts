@@ -1,7 +1,10 @@
+export { AVAILABILITIES, canStart, shortlist } from '@tare/analysis';
 export { answerFit, answerFitOnReports, type FitAnswer, type FitScope } from './answer.ts';
 export { FIT_ORIGINS, type FitOrigin } from './candidates.ts';
 export { hasWords, UnknownCardError } from './card-filter.ts';
+export * from './imitated-card.ts';
 export type { JudgedCard, VerdictEvidence } from './judged.ts';
-export { AVAILABILITIES, canStart, type FleetCard, type HostGroup } from './machines.ts';
+export * from './known-context.ts';
+export type { FleetCard, HostGroup } from './machines.ts';
 export { listModels, type ModelEntry } from './models.ts';
 export * from './wording.ts';

@@ -1,12 +1,11 @@
-import { describeAssumed, formatRange, holds, type Verdict } from '@tare/analysis';
+import { type Availability, describeAssumed, describeEcc, formatRange, isInDoubles, TERM_LABELS } from '@tare/analysis';
 import { apiLabel, formatBytes, formatNumber, GiB } from '@tare/schema';
 import { formatPrice } from '../money/wording.ts';
 import type { FitAnswer } from './answer.ts';
 import type { FitOrigin } from './candidates.ts';
 import type { JudgedCard, VerdictEvidence } from './judged.ts';
-import type { Availability, FleetCard } from './machines.ts';
-import { type Cheapest, type PickedCard, suitedThenCheapest } from './picks.ts';
-import { isInDoubles } from './suitability.ts';
+import type { FleetCard, HostGroup } from './machines.ts';
+import type { Cheapest, PickedCard } from './picks.ts';
 
 export const FIT_ORIGIN_LABELS: Record<FitOrigin, string> = {
   file: 'Cards',
@@ -87,7 +86,7 @@ export function formatNeed({ needLowBytes, needBytes }: JudgedCard): string {
 export function formatSetup({ api, driver, ecc, assumes, runtime }: VerdictEvidence): string {
   if (assumes) return [runtime, driver, describeAssumed(assumes)].filter(Boolean).join(', ');
   const probe = api && (api === 'cuda' ? apiLabel(api) : `probed with ${apiLabel(api)}`);
-  return [probe, driver, ecc !== null && `ECC ${ecc ? 'on' : 'off'}`].filter(Boolean).join(', ');
+  return [probe, driver, describeEcc(ecc)].filter(Boolean).join(', ');
 }
 
 /** What would help, what is uncertain, and what the card's probes found. */
@@ -106,9 +105,32 @@ export function commonRemarks(cards: JudgedCard[]): string[] {
   return first.filter((remark) => others.every((remarks) => remarks.includes(remark)));
 }
 
-/** Of many cards, those that are worth a line: the cheapest that hold or, where few do, those that come nearest. */
-export function shortlist(cards: JudgedCard[], count: number): JudgedCard[] {
-  const roomy = cards.filter(({ verdict }) => holds(verdict));
-  const largestFirst = (verdict: Verdict): JudgedCard[] => cards.filter((card) => card.verdict === verdict).reverse();
-  return [...roomy.sort(suitedThenCheapest), ...largestFirst('unknown'), ...largestFirst('no')].slice(0, count);
+export const PICK_LABELS = {
+  smallest: 'Smallest that holds it',
+  cheapest: 'Cheapest that fits',
+  fewestCards: 'Fewest cards that hold it',
+};
+
+/** As in "3 GiB spare". Where the need or the card is a range, a shortfall is the worst case. */
+export function describeHeadroom(headroomBytes: number, isRange: boolean): string {
+  if (headroomBytes >= 0) return `${formatBytes(headroomBytes)} spare`;
+  return `${isRange ? 'up to ' : ''}${formatBytes(-headroomBytes)} short`;
+}
+
+export function formatCardsNeeded({ cardsNeeded }: Pick<JudgedCard, 'cardsNeeded'>): string {
+  return cardsNeeded === null ? 'no number' : formatNumber(cardsNeeded);
+}
+
+/** The parts of a job's need on one card. */
+export function termRows({ terms }: JudgedCard): [label: string, size: string][] {
+  return terms.map((term) => [TERM_LABELS[term.name], formatRange(term)]);
+}
+
+export function formatFreeCards({ freeCount, deviceIds }: HostGroup): string {
+  return `${freeCount} of ${deviceIds.length}`;
+}
+
+/** Where every card of the fleet takes the job in a group, the hosts are listed and the single cards are not. */
+export function singleCardsToList({ cards, machines }: FitAnswer): FleetCard[] {
+  return cards.some(({ origin, cardCount }) => origin === 'fleet' && cardCount === 1) ? machines : [];
 }

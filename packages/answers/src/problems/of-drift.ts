@@ -1,8 +1,8 @@
 import { compareValues, type Effect, figureOnIdleCard, groupBy, type Reading, toleranceOf } from '@tare/analysis';
 import { APIS, apiLabel } from '@tare/schema';
 import { readSeries, type Store } from '@tare/store';
-import { describeEvent } from '../query/drift.ts';
 import { eventsIn, type FoundEvent } from '../query/drift-events.ts';
+import { describeEvent } from '../query/drift-words.ts';
 import { type Scope, spanOf } from '../query/filter.ts';
 import { idOf } from '../query/models.ts';
 import type { FoundProblem, Subject, Wording } from './found.ts';

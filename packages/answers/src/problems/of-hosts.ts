@@ -1,5 +1,5 @@
 // The problems that heartbeats show, or the lack of them.
-import { countOf, groupBy } from '@tare/analysis';
+import { countOf, formatMinute, groupBy } from '@tare/analysis';
 import {
   countRecentRejects,
   deviceKeyOf,
@@ -73,7 +73,7 @@ class Cards {
 
 function silence({ name, status, lastSeenAt }: HostSummary): FoundProblem[] {
   if (lastSeenAt === null || (status !== 'stale' && status !== 'gone')) return [];
-  const message = `There has been no heartbeat since ${lastSeenAt.slice(0, 16).replace('T', ' ')} UTC, so its cards are not watched.`;
+  const message = `There has been no heartbeat since ${formatMinute(lastSeenAt)} UTC, so its cards are not watched.`;
   return [
     problemOf(
       'host-silent',

@@ -1,26 +1,9 @@
 // How much of a fleet drift could judge, so that silence does not pass for health.
-import { countOf, DRIFT_METRICS, exceptionOf, intoCohorts, LEAST_PEERS } from '@tare/analysis';
-import { METRIC_NAMES } from '@tare/schema';
+import { countOf, intoCohorts, LEAST_PEERS, lacksFiguresSinceChange } from '@tare/analysis';
 import type { SeriesState } from '@tare/store';
 import type { Drift } from './drift.ts';
 import type { FoundEvent } from './drift-events.ts';
 import { cleanReadingsIn, type Scope, seriesByDevice, wholeFleetOf } from './filter.ts';
-
-const WATCHED_PLACES = DRIFT_METRICS.map((name) => METRIC_NAMES.indexOf(name));
-
-/** Whether a figure that the card had before its last change has no value since that could be set against it. */
-function lacksFigures({ periods, changes }: SeriesState): boolean {
-  const shifts = changes.at(-1)?.shifts;
-  if (!shifts || WATCHED_PLACES.every((index) => !Number.isNaN(shifts[index]))) return false;
-  const [before, after] = [periods.at(-2)?.last, periods.at(-1)?.first];
-  if (!before || !after) return false;
-  return DRIFT_METRICS.some(
-    (name) =>
-      before.figures[name] !== null &&
-      (after.figures[name] === null ||
-        exceptionOf(before, name).methodVersion !== exceptionOf(after, name).methodVersion),
-  );
-}
 
 type Coverage = Pick<Drift, 'checkedDevices' | 'uncheckedDevices' | 'judgedDevices'>;
 
@@ -34,7 +17,7 @@ export function coverageOf(scope: Scope, changes: FoundEvent[] | null): Coverage
     const isUnchecked = (one: SeriesState): boolean => {
       const { clean, setup } = one.latest;
       if (setup.kind === 'software' || !scope.setupIds.has(setup.id)) return false;
-      if (clean || setup.driver === one.latestClean?.setup.driver) return lacksFigures(one);
+      if (clean || setup.driver === one.latestClean?.setup.driver) return lacksFiguresSinceChange(one);
       // A run that no API reached belongs to none, and a later one through any API makes up for it.
       return (
         setup.api !== null ||

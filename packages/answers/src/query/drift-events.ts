@@ -5,10 +5,11 @@ import {
   type Cohort,
   compareValues,
   type Difference,
+  type DriftVerdict,
   devicesShowing,
   differencesBetween,
+  driftVerdictOf,
   type Effect,
-  type Failure,
   failuresAfterChange,
   groupBy,
   intoTransitions,
@@ -17,16 +18,14 @@ import {
   type Reading,
   stillShowsLoss,
   type Transition,
+  unreachedAfterChange,
 } from '@tare/analysis';
-import { catalogVersion, perStore, type SeriesState, type Store, type TimeSpan } from '@tare/store';
+import { catalogVersion, perStore, type Store, type TimeSpan } from '@tare/store';
 import { changesIn } from './changes.ts';
 import { isWithin, type Scope, setupsIn } from './filter.ts';
 import { idOf } from './models.ts';
 import { findOutlierEvents, oneForEachCard } from './outliers.ts';
 
-/** A regression is `recovered` once no device shows it any more, as after a rollback. */
-export const DRIFT_VERDICTS = ['regression', 'recovered', 'improvement', 'neutral'] as const;
-export type DriftVerdict = (typeof DRIFT_VERDICTS)[number];
 export const DRIFT_KINDS = ['change', 'peer'] as const;
 
 /** A change is always set against the same card's past, and an odd card against that or its peers. */
@@ -56,12 +55,6 @@ export interface FoundEvent {
 
 const lastOf = (times: number[]): number => times.reduce((a, b) => Math.max(a, b));
 
-function verdictOf(effects: Effect[], standing: Change[]): DriftVerdict {
-  if (standing.length > 0) return 'regression';
-  if (effects.some(({ worse }) => worse)) return 'recovered';
-  return effects.length > 0 ? 'improvement' : 'neutral';
-}
-
 function changeEvent({ snapshot }: Scope, transition: Transition): FoundEvent {
   const { key, cohort, differences } = transition;
   const changes = latestChanges(transition);
@@ -77,7 +70,7 @@ function changeEvent({ snapshot }: Scope, transition: Transition): FoundEvent {
     against: 'past',
     movedDevices: effects[0] ? devicesShowing(effects[0], changes) : 0,
     alsoSeen: [],
-    verdict: verdictOf(effects, standing),
+    verdict: driftVerdictOf(effects, standing),
     atMs: lastOf(subjects.map(({ measuredAtMs }) => measuredAtMs)),
     ...{ cohort, differences, effects, causes, failedProbes: [], devices: changes.length, subjects, standing },
   };
@@ -86,20 +79,6 @@ function changeEvent({ snapshot }: Scope, transition: Transition): FoundEvent {
 function changeEvents(scope: Scope, span: TimeSpan): FoundEvent[] {
   const changes = changesIn(scope.series, scope.setupIds, span);
   return intoTransitions(changes, scope.cohortOf).map((transition) => changeEvent(scope, transition));
-}
-
-/** An idle card that no API reaches gives a report with no API, and so no probe that could fail. */
-function unreachedAfterChange(series: SeriesState[]): Failure[] {
-  const unreached = series.find(({ latest: { setup } }) => setup.api === null && setup.source !== 'imported');
-  if (!unreached || unreached.flags.includes('busy')) return [];
-  const { measuredAtMs: sinceMs, setup } = unreached.latest;
-  const others = series.filter(({ latest }) => latest.setup.api !== null && latest.setup.source === setup.source);
-  if (others.some(({ latest }) => latest.measuredAtMs >= sinceMs)) return [];
-  return others.flatMap(({ latestClean: before }) =>
-    before && before.setup.driver !== setup.driver
-      ? { probe: 'context', sinceMs, before, setup: { ...setup, api: before.setup.api } }
-      : [],
-  );
 }
 
 /** A setup under which a probe fails that worked before is a regression, although no figure can show it. */

@@ -1,11 +1,12 @@
-import { compareValues, countOf, describeDifferences, describeEffect, type Reading } from '@tare/analysis';
-import { apiLabel, formatNumber, METRIC_NAMES } from '@tare/schema';
+import { compareValues, DRIFT_VERDICTS, describeDifferences, describeEffect, type Reading } from '@tare/analysis';
+import { METRIC_NAMES } from '@tare/schema';
 import type { Store } from '@tare/store';
 import * as z from 'zod';
 import { COHORT_COLUMNS, toCsv } from './csv.ts';
 import { declareQuery } from './declaration.ts';
 import { countLoneDevices, coverageOf } from './drift-coverage.ts';
-import { DRIFT_BASELINES, DRIFT_KINDS, DRIFT_VERDICTS, eventsIn, type FoundEvent } from './drift-events.ts';
+import { DRIFT_BASELINES, DRIFT_KINDS, eventsIn, type FoundEvent } from './drift-events.ts';
+import { describeAlsoSeen, describeEvent } from './drift-words.ts';
 import { FILTER, type Filter, PERIOD, scopeOf, spanOf, TODAY } from './filter.ts';
 import { choiceParameter, choicesParameter, PAGING, pageOf, textParameter } from './parameters.ts';
 import {
@@ -70,43 +71,6 @@ const driftShape = pageShape(eventShape).extend({
   regressions: fields(DRIFT_KINDS, z.int()).describe('On all pages, whichever `verdict` and `event` are listed.'),
 });
 export type Drift = z.output<typeof driftShape>;
-
-export function describeFailures(probes: string[]): string {
-  return probes.length === 1 ? `the ${probes[0]} probe fails` : `the probes ${probes.join(', ')} fail`;
-}
-
-/** As in "2 of 4 cards", where only some of them moved. */
-export function describeMoved(
-  { devices, movedDevices }: Pick<DriftEvent, 'devices' | 'movedDevices'>,
-  noun: string,
-): string {
-  return `${movedDevices > 0 && movedDevices < devices ? `${formatNumber(movedDevices)} of ` : ''}${countOf(devices, noun)}`;
-}
-
-export function describeBaseline({ against, devices }: Pick<DriftEvent, 'against' | 'devices'>): string {
-  return against === 'peers'
-    ? `against ${countOf(devices - 1, 'peer')}`
-    : 'against its own past, with no change of settings';
-}
-
-export function describeAlsoSeen({ alsoSeen }: Pick<DriftEvent, 'alsoSeen'>): string {
-  const parts = alsoSeen.map(({ api, against, effects }) => {
-    const baseline = against === 'peers' ? 'against its peers' : 'against its own past';
-    return `${api ? `through ${apiLabel(api)}, ` : ''}${baseline}: ${effects.map(describeEffect).join(', ')}`;
-  });
-  return parts.join('; ');
-}
-
-export function describeEvent(event: FoundEvent): string {
-  const { kind, cohort, differences, effects, failedProbes, subjects } = event;
-  const card = cohort.api ? `${cohort.model} (${apiLabel(cohort.api)})` : cohort.model;
-  const outcome = failedProbes.length > 0 ? describeFailures(failedProbes) : effects.map(describeEffect).join(', ');
-  if (kind === 'change') {
-    return `${card}, ${describeDifferences(differences)}: ${outcome || 'no effect'} on ${describeMoved(event, 'device')}`;
-  }
-  const { deviceId, host } = (subjects[0] as Reading).series;
-  return `${card} ${deviceId} on ${host ?? 'an unnamed host'}: ${outcome} ${describeBaseline(event)}`;
-}
 
 const firstToShow = (a: Reading, b: Reading): number =>
   a.measuredAtMs - b.measuredAtMs || (a.series.deviceKey < b.series.deviceKey ? -1 : 1);

@@ -1,10 +1,12 @@
+export { DRIFT_VERDICTS, type DriftVerdict } from '@tare/analysis';
 export * from './compare.ts';
 export * from './csv.ts';
 export * from './declaration.ts';
 export * from './device.ts';
 export * from './devices.ts';
 export * from './drift.ts';
-export { DRIFT_KINDS, DRIFT_VERDICTS, type DriftVerdict } from './drift-events.ts';
+export { DRIFT_KINDS } from './drift-events.ts';
+export * from './drift-words.ts';
 export * from './export.ts';
 export * from './filter.ts';
 export * from './history.ts';

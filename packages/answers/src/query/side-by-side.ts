@@ -3,6 +3,7 @@ import {
   compareValues,
   describeAssumed,
   describeCohort,
+  differenceFromBaseline,
   EFFECT_VERDICTS,
   intoCohorts,
   METRIC_NAMES,
@@ -11,8 +12,6 @@ import {
   type Reading,
   STORED_SOURCES,
   summarizeCohort,
-  toleranceOf,
-  verdictOfDifference,
 } from '@tare/analysis';
 import { type Card, findCards } from '@tare/catalog';
 import { APIS, BASES, InputError } from '@tare/schema';
@@ -128,17 +127,6 @@ function modelColumn(store: Store, card: Card, { api: asked }: Filter): Column {
   };
 }
 
-function against(metric: MetricName, own: SideFigure, base: SideFigure): Partial<SideFigure> {
-  if (own.isLowerBound || base.isLowerBound) return { notCompared: 'lower-bound' };
-  if (own.count > 0 && base.count > 0 && own.methodVersion !== base.methodVersion) return { notCompared: 'method' };
-  const low = (own.median ?? own.min) - (base.median ?? base.max);
-  const high = (own.median ?? own.max) - (base.median ?? base.min);
-  const share = low === high && base.median ? low / base.median : null;
-  const tolerance = toleranceOf(metric, base.median ?? base.max, Math.max(1, Math.min(own.count, base.count)));
-  const [least, most] = [verdictOfDifference(metric, low, tolerance), verdictOfDifference(metric, high, tolerance)];
-  return { difference: { low, high, share, verdict: least === most ? least : 'same' } };
-}
-
 type Picks = Filter & AsOfQuery & { pick?: string[]; baseline?: string };
 
 /** A pick is the id of one of `cohorts`, a device's id or key, or a model of the catalogue. */
@@ -162,7 +150,7 @@ export function sideBySide(store: Store, query: Picks, cohorts: (CohortSummary &
     const figures = { ...column.figures };
     for (const name of column === baseline ? [] : METRIC_NAMES) {
       const [own, base] = [figures[name], baseline?.figures[name]];
-      if (own && base) figures[name] = { ...own, ...against(name, own, base) };
+      if (own && base) figures[name] = { ...own, ...differenceFromBaseline(name, own, base) };
     }
     return { ...column, isBaseline: column === baseline, figures };
   });

@@ -1,4 +1,4 @@
-import { cardMemoryFromReport, holds, judge, type Reading } from '@tare/analysis';
+import { cardMemoryFromReport, type Reading, stopsFitting } from '@tare/analysis';
 import type { Report } from '@tare/schema';
 import { listWorkloads, readReport, type Store } from '@tare/store';
 import { reportOfReading } from './reading-report.ts';
@@ -11,13 +11,5 @@ export function workloadsStoppedBy(store: Store, earlier: Reading | number, late
   if (saved.length === 0) return [];
   const before = cardMemoryFromReport(read(earlier));
   const after = cardMemoryFromReport(read(later), null, before.costs);
-  return saved
-    .filter(({ workload }) => workload.api === undefined || workload.api === after.api)
-    .filter(({ workload }) => {
-      const was = judge(workload, before);
-      const is = judge(workload, after);
-      // A need that is a range stops being sure to fit before it is sure not to.
-      return holds(was.verdict) && (is.verdict === 'no' || is.total.highBytes > after.usable.highBytes);
-    })
-    .map(({ name }) => name);
+  return saved.filter(({ workload }) => stopsFitting(workload, before, after)).map(({ name }) => name);
 }

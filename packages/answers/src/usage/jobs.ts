@@ -1,3 +1,4 @@
+import { hoursOf } from '@tare/analysis';
 import { BASES, InputError, MiB } from '@tare/schema';
 import {
   countedHeldMs,
@@ -15,7 +16,6 @@ import { choiceParameter, PAGING, type Page, sortParameter, textParameter } from
 import { bytesOrNull, iso, pageShape, textOrNull, time } from '../query/shapes.ts';
 import { ANONYMIZE, aliasOfCard, requireSignIn } from './names.ts';
 import { basisOfCards, type KnownCard, SILENT_AFTER_MS, USAGE_FILTER, type UsageScope, usageScopeOf } from './scope.ts';
-import { hoursOf } from './usage-item.ts';
 
 const MISSED_SAMPLES = 3;
 const USUAL_LIMIT = 100;

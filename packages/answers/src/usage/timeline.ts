@@ -1,4 +1,4 @@
-import { addUsageSums, groupBy, NO_USAGE, TIER_MS, type Tier, type TimeRange } from '@tare/analysis';
+import { addUsageSums, groupBy, hoursOf, NO_USAGE, TIER_MS, type Tier, type TimeRange } from '@tare/analysis';
 import { BASES, InputError } from '@tare/schema';
 import { readUsageHorizon, readUsageRows, type Store } from '@tare/store';
 import * as z from 'zod';
@@ -7,7 +7,7 @@ import { declareQuery } from '../query/declaration.ts';
 import { choiceParameter, PAGING, pageOf } from '../query/parameters.ts';
 import { bytesOrNull, iso, pageShape, time } from '../query/shapes.ts';
 import { basisOfCards, USAGE_FILTER, type UsageScope, usageScopeOf } from './scope.ts';
-import { hoursOf, loadOf, loadShape } from './usage-item.ts';
+import { loadOf, loadShape } from './usage-item.ts';
 
 const STEPS = { '5m': 'sample', '1h': 'hour', '1d': 'day' } as const satisfies Record<string, Tier>;
 type Step = keyof typeof STEPS;

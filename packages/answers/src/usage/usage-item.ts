@@ -1,6 +1,7 @@
 import {
   addUsageSums,
   histogramOf,
+  hoursOf,
   NO_USAGE,
   overlapMs,
   PEAK_STEP_BYTES,
@@ -62,9 +63,6 @@ export interface CardUsage {
   card: KnownCard;
   parts: UsageTotal[];
 }
-
-/** To a few milliseconds. */
-export const hoursOf = (ms: number): number => Math.round(ms / 3.6) / 1e6;
 
 export function loadOf(sums: UsageSums): z.output<typeof loadShape> {
   const { watchedMs, busyMs, heldIdleMs, peakBytes, peakUtilizationPercent, peakPowerWatts } = sums;

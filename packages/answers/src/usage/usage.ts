@@ -1,4 +1,4 @@
-import { allTakenRanges, compareValues, groupBy, TIER_MS, type TimeRange } from '@tare/analysis';
+import { allTakenRanges, compareValues, groupBy, hoursOf, TIER_MS, type TimeRange } from '@tare/analysis';
 import { InputError, roundDown, roundUp } from '@tare/schema';
 import { readLabels, readTakenBits, readUsageByUser, readUsageParts, type Store } from '@tare/store';
 import * as z from 'zod';
@@ -9,7 +9,7 @@ import { PAGING, pageOf, parameter, sortParameter } from '../query/parameters.ts
 import { iso, pageShape, time } from '../query/shapes.ts';
 import { ANONYMIZE, aliasOfCard, requireSignIn } from './names.ts';
 import { basisOfCards, type KnownCard, USAGE_FILTER, type UsageScope, usageScopeOf, watchedRangeOf } from './scope.ts';
-import { type CardUsage, hoursOf, itemOfCards, itemOfUser, type UsageItem, usageItemShape } from './usage-item.ts';
+import { type CardUsage, itemOfCards, itemOfUser, type UsageItem, usageItemShape } from './usage-item.ts';
 
 const GROUPINGS = ['card', 'model', 'host', 'user'] as const;
 export type UsageGrouping = (typeof GROUPINGS)[number] | `label:${string}`;

@@ -1,36 +1,20 @@
 import { describeUse } from '@tare/analysis';
-import { answerFit, type FitAnswer, type JudgedCard } from '@tare/answers';
-import { bestCards, buildCatalog } from '@tare/catalog';
+import { answerFit, cardToImitate, type FitAnswer, type ImitatedCard } from '@tare/answers';
 import { type CardState, surveyHost } from '@tare/probes';
 import { InputError, OperationError, workloadFromFields } from '@tare/schema';
 import { askServer } from '../../server.ts';
 import { withStore } from '../../with-store.ts';
 
-const MAX_LISTED_CARDS = 8;
-
-export type StandIn = Pick<JudgedCard, 'name' | 'basis'> & { usableBytes: number };
-
 /** The card that a trial stands for, at the cautious end of what is known of it. */
 export async function cardToStandFor(
   text: string,
   { server, dataDir }: { server?: string; dataDir: string },
-): Promise<StandIn> {
+): Promise<ImitatedCard> {
   const workload = workloadFromFields({ array: ['1MiB'] });
   const { cards } = server
     ? await askServer<FitAnswer>(server, '/api/v1/fit', { query: { card: text }, body: workload })
     : withStore(dataDir, (store) => answerFit(store, workload, { card: text }));
-  const exactIds = bestCards(buildCatalog().cards, text).map(({ id }) => id);
-  const exact = cards.filter(({ cardId }) => cardId !== null && exactIds.includes(cardId));
-  const meant = (exact.length > 0 ? exact : cards).flatMap(({ usableBytes, ...card }) =>
-    usableBytes ? { ...card, usableBytes } : [],
-  );
-  if (new Set(meant.map(({ advertisedBytes, name }) => advertisedBytes ?? name)).size > 1) {
-    const names = [...new Set(meant.map(({ name }) => name))].slice(0, MAX_LISTED_CARDS);
-    throw new InputError(`--as: "${text}" matches cards of several sizes, such as ${names.join(', ')}. Name one.`);
-  }
-  const [least] = meant.sort((a, b) => a.usableBytes - b.usableBytes);
-  if (!least) throw new InputError(`--as: nothing is known of what "${text}" gives a job. Use --memory.`);
-  return { name: least.name, basis: least.basis, usableBytes: least.usableBytes };
+  return cardToImitate(cards, text);
 }
 
 /** The largest idle card of this machine that can hold ballast. */

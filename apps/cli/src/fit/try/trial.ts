@@ -1,26 +1,9 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { RefusalFinder, type Trial, trialOutcomeOf } from '@tare/analysis';
 import { type Ballast, type CardSample, watchCards } from '@tare/probes';
-import { type DescribedJob, startJob } from '../job.ts';
+import { type RunningJob, startJob } from '../job.ts';
 import { belongsToJob } from '../processes.ts';
-import { RefusalFinder } from './failure.ts';
-
-/** `disturbed` is a run that did not have its ballast to the end, and so shows nothing. */
-export type TrialOutcome = 'succeeded' | 'out-of-memory' | 'failed' | 'disturbed' | 'interrupted';
-
-export interface Trial {
-  outcome: TrialOutcome;
-  /** The usable memory that was aimed at, and that was left. Both are beside the job's bare context. */
-  targetBytes: number;
-  usableBytes: number;
-  /** What the card had free as the job started. */
-  freeBytes: number;
-  /** The most that the job was seen to hold, with its context. */
-  peakBytes: number;
-  exitStatus: number;
-  /** The line of the job's output that speaks of card memory running out, or what disturbed the run. */
-  reason: string | null;
-}
 
 export interface TrialSetup {
   words: string[];
@@ -55,12 +38,12 @@ function strangerFinder(
 }
 
 /** Shrinks the card, and runs the job once. */
-export async function runTrial(setup: TrialSetup, targetBytes: number): Promise<{ trial: Trial; job: DescribedJob }> {
+export async function runTrial(setup: TrialSetup, targetBytes: number): Promise<{ trial: Trial; job: RunningJob }> {
   const { words, deviceId, ballast, quiet, force } = setup;
   const usableBytes = await ballast.leave(targetBytes);
   const freeBytes = usableBytes + ballast.contextBytes;
   const refusals = new RefusalFinder();
-  let job: DescribedJob | undefined;
+  let job: RunningJob | undefined;
   let disturbance: string | null = null;
 
   const findStranger = strangerFinder(deviceId, (pid) => job?.owns(pid) ?? false);
@@ -92,8 +75,12 @@ export async function runTrial(setup: TrialSetup, targetBytes: number): Promise<
   }
 
   const { exitStatus, wasInterrupted } = job.finish();
-  const ownOutcome = exitStatus === 0 ? 'succeeded' : refusals.line ? 'out-of-memory' : 'failed';
-  const outcome = wasInterrupted ? 'interrupted' : disturbance ? 'disturbed' : ownOutcome;
+  const outcome = trialOutcomeOf({
+    exitStatus,
+    wasInterrupted,
+    wasDisturbed: disturbance !== null,
+    wasRefused: refusals.line !== null,
+  });
   const sizes = { targetBytes, usableBytes, freeBytes, peakBytes: freeBytes - leastFreeBytes };
   return { trial: { outcome, ...sizes, exitStatus, reason: disturbance ?? refusals.line }, job };
 }

@@ -1,12 +1,19 @@
+import {
+  allocatorAdvice,
+  describeTrial,
+  MAX_TRIALS,
+  notesOnSearch,
+  searchSmallest,
+  TRIAL_LIMITS,
+  whyUnsettled,
+} from '@tare/analysis';
 import { type CardState, IntrusionError, Skip, withBallast } from '@tare/probes';
 import { formatBytes, InputError, OperationError, type Workload, workloadFromFields } from '@tare/schema';
 import type { GlobalOptions } from '../../options.ts';
 import { printJson, printNote } from '../../output.ts';
 import { checkWritable, nameOf, newFileName, writeWorkload } from '../workload-file.ts';
 import { cardToShrink, cardToStandFor } from './cards.ts';
-import { MAX_RUNS, type Search, searchSmallest } from './search.ts';
 import { runTrial, type TrialSetup } from './trial.ts';
-import { allocatorAdvice, describeTrial, TRIAL_LIMITS } from './wording.ts';
 
 export interface TryFlags extends GlobalOptions {
   as?: string;
@@ -59,33 +66,12 @@ async function tryOnce(words: string[], flags: TryFlags): Promise<void> {
   if (trial.outcome === 'disturbed') process.exitCode ||= 1;
 }
 
-function notesOnSearch({ trials, leastBytes, tooLittleBytes }: Search, cardName: string | null): string[] {
-  const settings = ['PYTORCH_CUDA_ALLOC_CONF', 'PYTORCH_ALLOC_CONF'].filter((name) => process.env[name]);
-  return [
-    `Tried on ${cardName}: the job succeeded in ${formatBytes(leastBytes)} and not in ${formatBytes(tooLittleBytes)}, each beside a bare context.`,
-    ...settings.map((name) => `That was with ${name}=${process.env[name]}.`),
-    ...(trials.some(({ outcome }) => outcome === 'failed')
-      ? ['Some runs failed without naming memory, and were taken to have had too little.']
-      : []),
-    TRIAL_LIMITS,
-  ];
-}
-
-function whyUnsettled({ trials, leastBytes, tooLittleBytes }: Search): string | null {
-  const last = trials.at(-1)?.outcome;
-  if (last === 'disturbed' || last === 'interrupted') return `the search was ${last}`;
-  if (leastBytes === null) return 'the job did not succeed with all the memory that this card can leave it';
-  return tooLittleBytes === null
-    ? 'the job succeeded in every size, so it hardly uses the card or ignores its errors'
-    : null;
-}
-
 async function trySmallest(words: string[], flags: TryFlags): Promise<void> {
   checkWritable(flags.out ?? newFileName());
   const { name } = workloadFromFields({ name: flags.name ?? nameOf(words), array: ['1MiB'] });
   const card = await cardToShrink(flags);
   printNote(
-    `This runs the job several times, up to ${MAX_RUNS}, on ${card.device.name}. Each run must be safe to repeat, and should be short.`,
+    `This runs the job several times, up to ${MAX_TRIALS}, on ${card.device.name}. Each run must be safe to repeat, and should be short.`,
   );
   const search = await onShrunkCard(words, card, flags, (setup) => {
     let number = 0;
@@ -106,7 +92,7 @@ async function trySmallest(words: string[], flags: TryFlags): Promise<void> {
   }
   const arrays = [{ name: 'the least that it ran in', size: search.leastBytes ?? 0, count: 1, split: true }];
   const workload: Workload = { name, arrays, localBytesPerThread: 0, processes: 1 };
-  const notes = notesOnSearch(search, card.device.name);
+  const notes = notesOnSearch(search, card.device.name, process.env);
   printNote(notes.join('\n'));
   const file = writeWorkload(flags.out ?? newFileName(), workload, notes);
   if (flags.json) printJson({ ...result, file, workload });

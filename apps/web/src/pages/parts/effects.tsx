@@ -4,16 +4,17 @@ import {
   describeCohort,
   describeDifferences,
   describePair,
+  describePairing,
   describeRange,
+  describeShares,
   describeSteps,
   type EffectVerdict,
   type Factor,
-  formatSigned,
   hasMoved,
   METRICS,
 } from '@tare/analysis';
 import { type Comparison, describeUnpaired, type EffectLine, type EffectRow, effectLines } from '@tare/answers';
-import { formatBytes, formatNumber, formatShare } from '@tare/schema';
+import { formatBytes, formatNumber } from '@tare/schema';
 import { Badge, Notice, Panel, Table, type Tone, type View } from '../../frame/mod.ts';
 import { SourceBadge } from './memory.tsx';
 
@@ -34,11 +35,10 @@ function Usable({ line: { usable, lead } }: { line: EffectLine }): View {
       </span>
     );
   }
-  const isSplit = usable.outcomes.length > 1;
-  const shares = (isSplit ? usable.outcomes.filter(({ verdict }) => verdict !== 'same') : [usable]).map(
-    ({ medianDifference }) => formatSigned(medianDifference / (usable.baseline || 1), formatShare),
-  );
-  const notes = [hasMoved(usable) && `${shares.join(', ')} of ${formatBytes(usable.baseline)}`, describeRange(usable)];
+  const notes = [
+    hasMoved(usable) && `${describeShares(usable)} of ${formatBytes(usable.baseline)}`,
+    describeRange(usable),
+  ];
   return (
     <span class="wordy">
       {hasMoved(usable) ? <strong class={`toned ${toneOf(usable)}`}>{describeAmount(usable)}</strong> : 'No difference'}
@@ -82,7 +82,7 @@ function Others({ line: { others, compared, lead } }: { line: EffectLine }): Vie
             {[
               describeRange(effect),
               effect.devices !== lead.devices && countOf(effect.devices, 'card'),
-              effect.pairing !== lead.pairing && effect.pairing.replace('-', ' '),
+              effect.pairing !== lead.pairing && describePairing(effect),
             ]
               .filter(Boolean)
               .join(' · ')}

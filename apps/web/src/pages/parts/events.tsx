@@ -1,11 +1,14 @@
-import { compareValues, countOf, describeCohort, describeDifferences, describeEffect, groupBy } from '@tare/analysis';
+import { countOf, describeCohort, describeDifferences, describeEffect } from '@tare/analysis';
 import {
+  cardsByHost,
   type DriftEvent,
   type DriftVerdict,
-  describeAlsoSeen,
   describeBaseline,
+  describeEventNotes,
   describeFailures,
+  describeMoreHosts,
   describeMoved,
+  UNNAMED_HOST,
 } from '@tare/answers';
 import { formatNumber } from '@tare/schema';
 import { useRequestContext } from 'hono/jsx-renderer';
@@ -23,6 +26,10 @@ const VERDICT_TONES: Record<DriftVerdict, Tone> = {
   improvement: 'good',
   neutral: 'plain',
 };
+
+function Note({ text }: { text: string | null }): View {
+  return <>{text && <small>{text.charAt(0).toUpperCase() + text.slice(1)}</small>}</>;
+}
 
 function Subject({ event }: { event: DriftEvent }): View {
   const {
@@ -48,13 +55,13 @@ function Subject({ event }: { event: DriftEvent }): View {
 }
 
 function HostName({ host, source }: { host: string | null; source: string }): View {
-  if (host === null || source === 'reference') return <>{host ?? 'an unnamed host'}</>;
+  if (host === null || source === 'reference') return <>{host ?? UNNAMED_HOST}</>;
   return <a href={paths.host(host)}>{host}</a>;
 }
 
 /** Every card of an event, host by host. */
 export function EventCards({ event: { cards, source } }: { event: DriftEvent }): View {
-  const hosts = [...groupBy(cards, ({ host }) => host)].sort(([a], [b]) => compareValues(a, b));
+  const hosts = cardsByHost(cards);
   return (
     <ul class="card-list">
       {hosts.map(([host, own]) => (
@@ -91,7 +98,7 @@ function ChangedCards({ event }: { event: DriftEvent }): View {
             <HostName host={host} source={source} />
           </>
         ))}
-        {hosts.length > HOSTS_SHOWN && ` and ${countOf(hosts.length - HOSTS_SHOWN, 'more host')}`}
+        {describeMoreHosts(hosts.length, HOSTS_SHOWN)}
       </small>
       {cards.length > CARDS_SHOWN ? (
         <a class="small" href={useEventUrl(event)}>
@@ -128,13 +135,14 @@ function Cause({ event }: { event: DriftEvent }): View {
       <small>
         <a href={paths.device(card.key)}>{card.id}</a>
       </small>
-      {differences.length > 0 && <small>From them to it: {describeDifferences(differences)}</small>}
+      <Note text={describeEventNotes(event).fromPeers} />
     </span>
   );
 }
 
 function Effects({ event }: { event: DriftEvent }): View {
-  const { kind, effects, causes, failedProbes, stoppedWorkloads, alsoSeen, devices, movedDevices } = event;
+  const { kind, effects, failedProbes, stoppedWorkloads, devices, movedDevices } = event;
+  const { causes, alsoSeen } = describeEventNotes(event);
   return (
     <span class="wordy">
       {failedProbes.length > 0 && <strong class="toned bad">Since then, {describeFailures(failedProbes)}</strong>}
@@ -146,8 +154,8 @@ function Effects({ event }: { event: DriftEvent }): View {
         </>
       ))}
       {kind === 'change' && movedDevices > 0 && movedDevices < devices && ` on ${describeMoved(event, 'card')}`}
-      <small>{causes.map(describeEffect).join(', ')}</small>
-      {alsoSeen.length > 0 && <small>Also {describeAlsoSeen(event)}</small>}
+      <Note text={causes} />
+      <Note text={alsoSeen} />
       {stoppedWorkloads.length > 0 && (
         <small>
           Stopped fitting:{' '}

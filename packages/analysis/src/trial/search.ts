@@ -2,12 +2,12 @@ import { MiB, roundUp } from '@tare/schema';
 import type { Trial } from './trial.ts';
 
 /** Each may be hours of work, so the search stops here, however wide its range still is. */
-export const MAX_RUNS = 10;
+export const MAX_TRIALS = 10;
 const STEP_BYTES = 2 * MiB;
 const FINEST_BYTES = 64 * MiB;
 const FINEST_SHARE = 0.01;
 
-export interface Search {
+export interface TrialSearch {
   trials: Trial[];
   /** The least usable memory in which the job succeeded, and the most in which it did not. */
   leastBytes: number | null;
@@ -19,10 +19,10 @@ export async function searchSmallest(
   run: (usableBytes: number) => Promise<Trial>,
   mostBytes: number,
   contextBytes: number,
-): Promise<Search> {
-  const search: Search = { trials: [], leastBytes: null, tooLittleBytes: null };
+): Promise<TrialSearch> {
+  const search: TrialSearch = { trials: [], leastBytes: null, tooLittleBytes: null };
   let nextBytes = mostBytes;
-  while (search.trials.length < MAX_RUNS) {
+  while (search.trials.length < MAX_TRIALS) {
     const trial = await run(nextBytes);
     search.trials.push(trial);
     if (trial.outcome === 'disturbed' || trial.outcome === 'interrupted') break;

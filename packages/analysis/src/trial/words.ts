@@ -1,9 +1,13 @@
 import { formatBytes } from '@tare/schema';
+import type { TrialSearch } from './search.ts';
 import type { Trial } from './trial.ts';
 
 export const TRIAL_LIMITS =
   "A trial shows memory alone. It cannot show speed, another generation's kernels and their work areas, or what a program does that sizes itself from the card's total, which is still this card's.";
 
+type Environment = Record<string, string | undefined>;
+
+const ALLOCATOR_VARIABLES = ['PYTORCH_CUDA_ALLOC_CONF', 'PYTORCH_ALLOC_CONF'];
 const KILLED_STATUS = 137;
 const NEARLY_FULL_SHARE = 0.95;
 
@@ -42,8 +46,33 @@ export function describeTrial(trial: Trial): string {
 }
 
 /** PyTorch's allocator wastes less with this, and gives its cache back under pressure either way. */
-export function allocatorAdvice({ outcome, reason }: Trial, env: NodeJS.ProcessEnv): string | null {
-  const isSet = /expandable_segments:\s*True/.test(`${env.PYTORCH_CUDA_ALLOC_CONF} ${env.PYTORCH_ALLOC_CONF}`);
+export function allocatorAdvice({ outcome, reason }: Trial, env: Environment): string | null {
+  const isSet = ALLOCATOR_VARIABLES.some((name) => /expandable_segments:\s*True/.test(env[name] ?? ''));
   if (outcome !== 'out-of-memory' || isSet || !/torch|Tried to allocate/.test(reason ?? '')) return null;
   return 'Try again with PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True, with which PyTorch often needs less.';
+}
+
+export function notesOnSearch(
+  { trials, leastBytes, tooLittleBytes }: TrialSearch,
+  cardName: string | null,
+  env: Environment,
+): string[] {
+  const settings = ALLOCATOR_VARIABLES.filter((name) => env[name]);
+  return [
+    `Tried on ${cardName}: the job succeeded in ${formatBytes(leastBytes)} and not in ${formatBytes(tooLittleBytes)}, each beside a bare context.`,
+    ...settings.map((name) => `That was with ${name}=${env[name]}.`),
+    ...(trials.some(({ outcome }) => outcome === 'failed')
+      ? ['Some runs failed without naming memory, and were taken to have had too little.']
+      : []),
+    TRIAL_LIMITS,
+  ];
+}
+
+export function whyUnsettled({ trials, leastBytes, tooLittleBytes }: TrialSearch): string | null {
+  const last = trials.at(-1)?.outcome;
+  if (last === 'disturbed' || last === 'interrupted') return `the search was ${last}`;
+  if (leastBytes === null) return 'the job did not succeed with all the memory that this card can leave it';
+  return tooLittleBytes === null
+    ? 'the job succeeded in every size, so it hardly uses the card or ignores its errors'
+    : null;
 }

@@ -1,0 +1,3 @@
+export * from './coverage.ts';
+export * from './ranking.ts';
+export * from './spreading.ts';
