@@ -3,6 +3,7 @@ export * from './catalog/mod.ts';
 export * from './deprecated.ts';
 export * from './estimate/mod.ts';
 export * from './fit/mod.ts';
+export * from './fleet/mod.ts';
 export * from './metrics/mod.ts';
 export * from './money/mod.ts';
 export * from './problems/mod.ts';

@@ -37,8 +37,7 @@ export function importFiles(store: Store | null, files: FileToImport[], options:
   const target = options.dryRun ? null : store;
   const seen = new Set<string>();
 
-  function importFile({ name, read }: FileToImport): ImportedFile {
-    const file = blankResult(name);
+  function storePieces(file: ImportedFile, pieces: Iterable<{ format: string; reports: Report[] }>): void {
     const keys = new Set<string>();
     const alsoHeld: number[] = [];
     const isNew = (report: Report): boolean => {
@@ -50,10 +49,10 @@ export function importFiles(store: Store | null, files: FileToImport[], options:
       return isFirst && !stored;
     };
     const asAsked = (reports: Report[]): Report[] => (options.anonymize ? anonymizeReports(reports) : reports);
-    for (const { format, reports } of readImport(read(), catalog, file.warnings)) {
+    for (const { format, reports } of pieces) {
       const fresh = reports.filter(isNew);
       if (target && fresh.length > 0) {
-        file.importId ??= beginImport(target, { name: options.anonymize ? '(anonymized)' : name, format });
+        file.importId ??= beginImport(target, { name: options.anonymize ? '(anonymized)' : file.name, format });
         addToImport(target, file.importId, asAsked(fresh));
       }
       file.format = format;
@@ -63,12 +62,22 @@ export function importFiles(store: Store | null, files: FileToImport[], options:
     }
     if (target && file.importId !== null) addToImport(target, file.importId, [], alsoHeld);
     for (const key of keys) seen.add(key);
+  }
+
+  function importFile({ name, read }: FileToImport): ImportedFile {
+    const file = blankResult(name);
+    const content = read();
+    const unread = readImport(content, catalog, file.warnings);
+    // Ingest waits for the write lock, so a file that fits in memory is parsed before that is taken.
+    const pieces = 'chunks' in content ? unread : [...unread];
+    if (target) target.transaction(() => storePieces(file, pieces));
+    else storePieces(file, pieces);
     return file;
   }
 
   return files.map((file) => {
     try {
-      return target ? target.transaction(() => importFile(file)) : importFile(file);
+      return importFile(file);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { ...blankResult(file.name), error: error.message };

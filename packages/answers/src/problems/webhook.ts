@@ -1,6 +1,6 @@
 import { countOf, groupBy } from '@tare/analysis';
 import { InputError, type Log, messageOf, Problem, pause } from '@tare/schema';
-import { markDriftNoticed, readNoticedDrift, type Store } from '@tare/store';
+import { markDriftNoticed, readNoticedDrift, type Store, transactionWhenFree } from '@tare/store';
 import { type DriftEvent, drift } from '../query/drift.ts';
 import { OWN_SOURCES } from '../query/filter.ts';
 import { describeProblem, type FleetProblem, findProblems, type RankedProblem } from './problems.ts';
@@ -87,7 +87,7 @@ export async function postNewProblems(store: Store, webhookUrl: string, options:
     });
     await response.body?.cancel();
     if (!response.ok) throw new Error(`it answered ${response.status}`);
-    store.transaction(() => {
+    await transactionWhenFree(store, () => {
       for (const id of found.flatMap(noticeIdsOf)) markDriftNoticed(store, id);
     });
   }

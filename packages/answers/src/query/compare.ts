@@ -83,7 +83,7 @@ const SORT_VALUES = {
 type SortKey = keyof typeof SORT_VALUES | MetricName;
 
 function readBoxSize(text: string): number {
-  const size = Number(text.replace(/\s*gi?b\s*$/i, ''));
+  const size = Number(text.trim().replace(/gi?b$/i, ''));
   if (size > 0 && Number.isFinite(size)) return size;
   throw new InputError(`${JSON.stringify(text)} is not a size on a box: write 24, or 24GB`);
 }

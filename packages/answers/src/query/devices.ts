@@ -49,8 +49,8 @@ export function readingOfDevice(series: SeriesState[]): Reading {
 
 const isSoftware = ({ setup }: Reading): boolean => setup.kind === 'software';
 
-export function deviceRowOf({ placeOf }: Scope, series: SeriesState[], reading = readingOfDevice(series)): DeviceRow {
-  const { cohort, model } = placeOf(reading.setup);
+export function deviceRowOf({ cohortOf }: Scope, series: SeriesState[], reading = readingOfDevice(series)): DeviceRow {
+  const { cohort, model } = cohortOf(reading.setup);
   const { usableBytes, totalBytes } = reading.figures;
   const last = latestOf(series);
   const { key, id, host } = deviceNameOf(last);
@@ -93,10 +93,12 @@ function listedIn(store: Store, scope: Scope, query: DevicesQuery): Listed[] {
   if (cohort === undefined && asOf === undefined && runs === undefined) {
     return devicesIn(scope).map((series) => ({ series, reading: readingOfDevice(series) }));
   }
-  const inCohort = setupsIn(scope).filter((setup) => cohort === undefined || idOf(scope.placeOf(setup).key) === cohort);
+  const inCohort = setupsIn(scope).filter(
+    (setup) => cohort === undefined || idOf(scope.cohortOf(setup).key) === cohort,
+  );
   const readings = readingsAt(store, { ...scope, setupIds: new Set(inCohort.map(({ id }) => id)) }, query);
   return [...groupBy(readings, ({ series }) => series.deviceKey)].map(([deviceKey, own]) => ({
-    series: scope.present.devices.get(deviceKey) as SeriesState[],
+    series: scope.snapshot.devices.get(deviceKey) as SeriesState[],
     reading: mainReadingOf(own),
   }));
 }
@@ -108,7 +110,7 @@ export function listDevices(store: Store, query: DevicesQuery): Page<DeviceRow> 
     if (key === 'host') return latestOf(series).host;
     if (key === 'latestAt') return latestOf(series).latest.measuredAtMs;
     const { setup, figures } = reading;
-    const { name, advertisedBytes } = scope.placeOf(setup).model;
+    const { name, advertisedBytes } = scope.cohortOf(setup).model;
     if (key === 'model') return name;
     if (key === 'usableBytes' || figures.usableBytes === null) return figures.usableBytes;
     return advertisedBytes ? figures.usableBytes / advertisedBytes : null;

@@ -10,7 +10,6 @@ export * from './drift-words.ts';
 export * from './export.ts';
 export * from './filter.ts';
 export * from './history.ts';
-export * from './hosts.ts';
 export * from './labels.ts';
 export * from './models.ts';
 export * from './overview.ts';

@@ -1,5 +1,5 @@
 import { compareValues, type GroupTotal, intoCohorts, totalsBy } from '@tare/analysis';
-import { type HostSummary, listHostStatuses, readPresent, type Store } from '@tare/store';
+import { type HostSummary, listHostStatuses, readSnapshot, type Store } from '@tare/store';
 import { cleanReadingsIn, type Filter, hostMatcher, OWN_SOURCES, scopeOf, TODAY } from './filter.ts';
 
 export interface Overview {
@@ -16,7 +16,7 @@ export function overview(
   const scope = scopeOf(store, filter, TODAY);
   const isWanted = hostMatcher(store, filter);
   return {
-    totals: totalsBy('model', cleanReadingsIn(scope), scope.placeOf),
+    totals: totalsBy('model', cleanReadingsIn(scope), scope.cohortOf),
     hosts: hosts.filter(({ name, status }) => status !== 'retired' && isWanted(name)),
   };
 }
@@ -28,7 +28,7 @@ export interface Holdings {
 }
 
 export function holdingsOf(store: Store): Holdings {
-  const { series, setups } = readPresent(store);
+  const { series, setups } = readSnapshot(store);
   return {
     comparable: [...series.values()].some(
       ({ latestClean }) => latestClean && OWN_SOURCES.includes(latestClean.setup.source),
@@ -40,7 +40,7 @@ export function holdingsOf(store: Store): Holdings {
 /** The model and API of the largest cohort in a filter. */
 export function commonestCard(store: Store, filter: Filter): Pick<Filter, 'model' | 'api'> {
   const scope = scopeOf(store, filter);
-  const cohorts = intoCohorts(cleanReadingsIn(scope), scope.placeOf).sort(
+  const cohorts = intoCohorts(cleanReadingsIn(scope), scope.cohortOf).sort(
     (a, b) => b.readings.length - a.readings.length || compareValues(a.cohort.api, b.cohort.api),
   );
   return { model: cohorts[0]?.cohort.model, api: cohorts[0]?.cohort.api ?? undefined };

@@ -15,11 +15,11 @@ import {
 } from '@tare/store';
 import * as z from 'zod';
 import { findProblems, type RankedProblem } from '../problems/problems.ts';
-import { declareQuery } from './declaration.ts';
-import { type DeviceRow, deviceRowOf, devicesIn } from './devices.ts';
-import { FILTER, FLEET_SOURCES, hostMatcher, type Scope, scopeOf } from './filter.ts';
-import { choiceParameter, PAGING, type Page, pageOf, textParameter } from './parameters.ts';
-import { pageShape, textOrNull, time } from './shapes.ts';
+import { declareQuery } from '../query/declaration.ts';
+import { type DeviceRow, deviceRowOf, devicesIn } from '../query/devices.ts';
+import { FILTER, FLEET_SOURCES, hostMatcher, type Scope, scopeOf } from '../query/filter.ts';
+import { choiceParameter, PAGING, type Page, pageOf, textParameter } from '../query/parameters.ts';
+import { pageShape, textOrNull, time } from '../query/shapes.ts';
 
 /** Those that need a look come first. A host is `imported` when it has reports and no agent. */
 export const HOST_STATES = ['stale', 'gone', 'new', 'online', 'scheduled', 'imported', 'revoked', 'retired'] as const;
