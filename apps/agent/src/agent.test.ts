@@ -1,5 +1,5 @@
 import { type Occupancy, PROBES, type ProbeOptions, runProbes, surveyHost } from '@tare/probes';
-import { type AgentLink, type Notice, parseReport } from '@tare/schema';
+import { type AgentLink, type AgentNotice, parseReport } from '@tare/schema';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { recordingLog } from '../../../test/support/log.ts';
 import { scratchDir } from '../../../test/support/tare.ts';
@@ -44,7 +44,7 @@ function start(probeOptions: ProbeOptions = {}) {
     world.runs.push(options);
     return { reports: [{ ...blank, findings: world.findings.map((code) => ({ code, message: '' })) }], skipped: [] };
   });
-  const listeners: ((notice: Notice) => void)[] = [];
+  const listeners: ((notice: AgentNotice) => void)[] = [];
   const link = {
     sendHeartbeat: vi.fn(),
     onNotice: listeners.push.bind(listeners),
@@ -54,7 +54,7 @@ function start(probeOptions: ProbeOptions = {}) {
   stop.current = new AbortController();
   const timing = { heartbeatSeconds: 60, everySeconds: 86_400, idleSeconds: 120, windows: [] };
   runAgent({ ...timing, probeOptions, name: 'lab', dataDir: scratchDir(), link, log, signal: stop.current.signal });
-  const tell = (notice: Notice) => listeners.map((listener) => listener(notice));
+  const tell = (notice: AgentNotice) => listeners.map((listener) => listener(notice));
   return { world, log, tell, link };
 }
 
@@ -125,7 +125,7 @@ test('a driver that hangs from the start shows in the heartbeats', async () => {
 });
 
 const lastBeat = (link: AgentLink) => vi.mocked(link.sendHeartbeat).mock.lastCall[0];
-const ask = (id: string): Notice => ({ type: 'request', request: { id, probes: null } });
+const ask = (id: string): AgentNotice => ({ type: 'request', request: { id, probes: null } });
 
 test('a request ends with what was measured, and is not served twice', async () => {
   const { world, tell, link } = start();

@@ -8,7 +8,7 @@ import {
   type ProbeRun,
   type Survey,
 } from '@tare/probes';
-import { API_LABELS, messageOf, type Notice, type ProbeRequest, Problem, pause } from '@tare/schema';
+import { type AgentNotice, API_LABELS, LastingFault, messageOf, type ProbeRequest, pause } from '@tare/schema';
 import { type Batch, batchOf, type DueUnit, partOfRun, selectionOf } from './batch.ts';
 import { FaultWatch } from './faults.ts';
 import { HealthWatch } from './health.ts';
@@ -51,7 +51,7 @@ class Agent {
   private readonly outbox: Outbox;
   private readonly schedule: Schedule;
   private readonly idle: IdleTracker;
-  private readonly problem: Problem;
+  private readonly problem: LastingFault;
   private readonly faults: FaultWatch;
   private readonly tried = new Set<string>();
   private readonly monitor: HostMonitor;
@@ -67,7 +67,7 @@ class Agent {
     this.outbox = new Outbox(options);
     this.schedule = new Schedule(join(this.outbox.dir, 'schedule.json'), options.everySeconds * 1000, log);
     this.idle = new IdleTracker(options.idleSeconds * 1000);
-    this.problem = new Problem(log, 'the agent works again');
+    this.problem = new LastingFault(log, 'the agent works again');
     this.faults = new FaultWatch(log);
     this.monitor = new HostMonitor({ ...probeOptions, childLifeMs: MONITOR_LIFE_HEARTBEATS * heartbeatSeconds * 1000 });
     this.health = new HealthWatch(join(this.outbox.dir, 'xids.json'), keepEventsSeconds * 1000, log);
@@ -103,7 +103,7 @@ class Agent {
     this.outbox.stop();
   }
 
-  private handleNotice(notice: Notice): void {
+  private handleNotice(notice: AgentNotice): void {
     if (notice.type === 'request' && this.requests.take(notice.request)) this.wake.abort();
     if (notice.type === 'cancel') this.requests.cancel(notice.id);
     if (notice.type === 'ready' || notice.type === 'cancel') this.sendHeartbeat();

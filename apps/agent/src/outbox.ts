@@ -9,10 +9,10 @@ import {
   HEALTH_CODES,
   type Heartbeat,
   hostSchema,
+  LastingFault,
   type Log,
   messageOf,
   OperationError,
-  Problem,
   type Report,
   TARE_VERSION,
   type UsageRecord,
@@ -57,7 +57,7 @@ export class Outbox {
   readonly sender: Sender;
   readonly usageSpool: Spool;
   readonly usageSender: Sender;
-  private readonly usageProblem: Problem;
+  private readonly usageProblem: LastingFault;
   private readonly processId = randomUUID();
 
   constructor(private readonly options: OutboxOptions) {
@@ -66,7 +66,7 @@ export class Outbox {
     this.sender = new Sender(this.spool, options.link, options.log);
     this.usageSpool = new Spool(join(this.dir, 'usage'), options.log, USAGE_RECORDS);
     this.usageSender = new Sender(this.usageSpool, options.link, options.log);
-    this.usageProblem = new Problem(options.log, 'usage is being kept again');
+    this.usageProblem = new LastingFault(options.log, 'usage is being kept again');
   }
 
   send(): void {

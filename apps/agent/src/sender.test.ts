@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AgentLink, type Notice, parseReport } from '@tare/schema';
+import { type AgentLink, type AgentNotice, parseReport } from '@tare/schema';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { recordingLog } from '../../../test/support/log.ts';
 import { scratchDir } from '../../../test/support/tare.ts';
@@ -21,7 +21,7 @@ afterEach(() => void vi.useRealTimers());
 
 function start() {
   const [dir, log, sent] = [scratchDir(), recordingLog(), [] as string[]];
-  const listeners: ((notice: Notice) => void)[] = [];
+  const listeners: ((notice: AgentNotice) => void)[] = [];
   const link = {
     sendReport: async (key: string) => void sent.push(key),
     onNotice: listeners.push.bind(listeners),
@@ -75,10 +75,10 @@ test('no rejected report is ever deleted, not even with its folder gone', () => 
 });
 
 /** A sender whose coordinator gives `answer` to each report a moment later. */
-function startWith(answer: (key: string, report) => Notice) {
+function startWith(answer: (key: string, report) => AgentNotice) {
   const spool = new Spool(scratchDir(), recordingLog());
   const sent = [];
-  let handleNotice: (notice: Notice) => void;
+  let handleNotice: (notice: AgentNotice) => void;
   const sendReport = async (key, body, age) => {
     const value = JSON.parse(Buffer.from(body).toString());
     sent.push({ ...value, age });
@@ -89,7 +89,7 @@ function startWith(answer: (key: string, report) => Notice) {
   return { spool, sender, sent, reconnect: () => handleNotice({ type: 'ready' }) };
 }
 
-const receiptOf = (key, rejection = null): Notice => ({ type: 'receipts', receipts: [{ key, rejection }] });
+const receiptOf = (key, rejection = null): AgentNotice => ({ type: 'receipts', receipts: [{ key, rejection }] });
 // The rejections are in 0.1.0's own words.
 const VERSION_REJECTION =
   'not a valid report (schemaVersion: this Tare reads reports of version 1; a later version needs a newer Tare)';
@@ -165,7 +165,7 @@ describe('usage beside reports', () => {
     for (let count = 0; count < records; count++) usage.add({ schemaVersion: 2, measuredAt: report.measuredAt });
     const senders = [reports, usage].map((spool) => new Sender(spool, link, log));
     for (const sender of senders) sender.send();
-    const tell = (notice: Notice) => listeners.map((listener) => listener(notice));
+    const tell = (notice: AgentNotice) => listeners.map((listener) => listener(notice));
     const storeOldest = () => tell({ type: 'receipts', receipts: [{ key: usage.keys()[0], rejection: null }] });
     return { reports, usage, sent, senders, tell, storeOldest };
   }

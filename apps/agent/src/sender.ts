@@ -1,14 +1,14 @@
 import {
-  type Age,
   type AgentLink,
+  type AgentNotice,
   formatBytes,
+  LastingFault,
   type Log,
   MAX_MESSAGE_BYTES,
   messageOf,
-  type Notice,
-  Problem,
   pause,
   type Receipt,
+  type ReportAge,
 } from '@tare/schema';
 import { isRejectedAsTooNew, NewerFormats } from './newer-formats.ts';
 import type { Spool } from './spool.ts';
@@ -18,7 +18,7 @@ const POLL_MS = 50;
 const FIRST_RETRY_DELAY_MS = 3000;
 const MAX_RETRY_DELAY_MS = 300_000;
 
-function ageOf(key: string, body: Uint8Array): Age | undefined {
+function ageOf(key: string, body: Uint8Array): ReportAge | undefined {
   const ageMs = ageMsOf(key);
   const claimedMs = Date.parse(/"measuredAt":"([^"]+)"/.exec(new TextDecoder().decode(body))?.[1] ?? '');
   return ageMs === undefined || Number.isNaN(claimedMs) ? undefined : { ageMs, claimedMs };
@@ -26,7 +26,7 @@ function ageOf(key: string, body: Uint8Array): Age | undefined {
 
 /** Sends the spool's files, again and again, until each has its receipt or must wait for a newer coordinator. */
 export class Sender {
-  readonly problem: Problem;
+  readonly problem: LastingFault;
   storedCount = 0;
   rejectedCount = 0;
   private readonly inFlight = new Set<string>();
@@ -40,7 +40,7 @@ export class Sender {
     private readonly link: AgentLink,
     private readonly log: Log,
   ) {
-    this.problem = new Problem(log, `${spool.kind.noun}s are being stored again`);
+    this.problem = new LastingFault(log, `${spool.kind.noun}s are being stored again`);
     link.onNotice((notice) => this.catchingErrors(() => this.handleNotice(notice)));
   }
 
@@ -95,7 +95,7 @@ export class Sender {
     });
   }
 
-  private handleNotice(notice: Notice): void {
+  private handleNotice(notice: AgentNotice): void {
     if (notice.type === 'ready') {
       this.formats.forgetAnswers();
       this.resend(FIRST_RETRY_DELAY_MS);

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { writePrivateFile } from '@tare/bus';
-import { type Log, messageOf, OperationError, Problem } from '@tare/schema';
+import { LastingFault, type Log, messageOf, OperationError } from '@tare/schema';
 import { keysToRestamp, newKey, orderOf } from './spool-key.ts';
 import { REPORTS, type SpoolKind } from './spool-kind.ts';
 
@@ -27,7 +27,7 @@ const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).
 export class Spool {
   readonly dir: string;
   readonly rejectedDir: string;
-  readonly problem: Problem;
+  readonly problem: LastingFault;
   /** Holds the wall clock's time of the latest report, which may have left the spool. */
   private readonly clockFile: string;
   /** Reports that the disk would not take. They are still sent, and saved once there is room. */
@@ -41,7 +41,7 @@ export class Spool {
     this.dir = join(agentDir, 'spool');
     this.rejectedDir = join(agentDir, 'rejected');
     this.clockFile = join(agentDir, 'last-spooled');
-    this.problem = new Problem(log, `every waiting ${kind.noun} is on disk again`);
+    this.problem = new LastingFault(log, `every waiting ${kind.noun} is on disk again`);
     try {
       for (const dir of [this.dir, this.rejectedDir]) mkdirSync(dir, { recursive: true, mode: 0o700 });
       this.removeOldDrafts();

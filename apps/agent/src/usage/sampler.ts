@@ -1,5 +1,5 @@
 import type { HostMonitor } from '@tare/probes';
-import { type Log, messageOf, Problem, pause } from '@tare/schema';
+import { LastingFault, type Log, messageOf, pause } from '@tare/schema';
 import type { HealthWatch } from '../health.ts';
 import { type RecorderOptions, UsageRecorder } from './recorder.ts';
 
@@ -15,7 +15,7 @@ const nowMs = (): number => Math.round(performance.now());
 /** Samples the cards until `signal` aborts, and then records what it has. */
 export async function sampleUsage({ monitor, health, log, signal, ...options }: SamplerOptions): Promise<void> {
   const recorder = new UsageRecorder(options);
-  const problem = new Problem(log, 'the cards are being sampled again');
+  const problem = new LastingFault(log, 'the cards are being sampled again');
   while (!signal.aborted) {
     const startMs = nowMs();
     try {

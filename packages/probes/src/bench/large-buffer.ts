@@ -4,6 +4,8 @@ import type { PieceSize, Written } from './memory.ts';
 
 /** Page tables take a thousandth of the card at most, so the answer is within this share of the top. */
 const SEARCHED_SHARE = 0.001;
+/** A driver whose refusals are slow too would cost more than the buffer saves. */
+const SEARCH_MS = 500;
 /** Granted memory may come from blocks that the counter shows as taken already. */
 const ON_CARD_SHARE = 0.99;
 
@@ -17,8 +19,10 @@ export async function claimLargeBuffer(bench: Bench, mostBytes: number, pieceByt
   const freeBeforeBytes = await bench.freeBytes();
   if (freeBeforeBytes === null) return [];
   const leastBytes = mostBytes * (1 - SEARCHED_SHARE) - stepBytes;
+  const deadlineMs = performance.now() + SEARCH_MS;
   for (let bytes = roundDown(mostBytes, stepBytes); bytes > Math.max(0, leastBytes); bytes -= stepBytes) {
     const pieces = await memory.claim(bytes, { pieceBytes });
+    if (!pieces && performance.now() > deadlineMs) break;
     if (!pieces) continue;
     const takenBytes = freeBeforeBytes - ((await bench.freeBytes()) ?? freeBeforeBytes);
     if (takenBytes >= bytes * ON_CARD_SHARE && (await memory.verifyBuffer(pieces)) === 'sound') return pieces;
