@@ -111,7 +111,7 @@ test('an empty install says how to get usage, and a mistake is named', async () 
   const empty = await startTestSite();
   onTestFinished(empty.close);
   for (const path of ['/usage', '/jobs'])
-    expect(await (await fetch(empty.url + path)).text()).toContain('tare agent --join');
+    expect(await (await fetch(empty.url + path)).text()).toContain('<a href="/fleet">add a machine</a>');
   expect((await runTare(['usage', '--data', empty.dataDir])).stdout).toContain('`tare agent`');
   expect(await textOf('/api/v1/usage?by=team')).toContain('label:KEY');
   expect((await get('/jobs/77')).status).toBe(404);
