@@ -1,5 +1,5 @@
 # One image for every role. From the root of the checkout:
-#   docker build --file infra/docker/Dockerfile --tag tare:0.1.0 .
+#   docker build --file infra/docker/Dockerfile --tag tare:0.2.0 .
 
 FROM node:24-bookworm AS build
 WORKDIR /src

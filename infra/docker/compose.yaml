@@ -8,7 +8,7 @@ name: tare
 
 services:
   tare:
-    image: tare:0.1.0
+    image: tare:0.2.0
     build:
       context: ../..
       dockerfile: infra/docker/Dockerfile
@@ -22,7 +22,7 @@ services:
       - data:/data
 
   agent:
-    image: tare:0.1.0
+    image: tare:0.2.0
     profiles: [gpu]
     depends_on: [tare]
     command: [agent, --join, /hub/agent.join]

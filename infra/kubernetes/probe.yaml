@@ -25,7 +25,7 @@ spec:
           securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
           containers:
             - name: agent
-              image: tare:0.1.0
+              image: tare:0.2.0
               args: [agent, --once, --join, /etc/tare/join, --wait, "300"]
               resources:
                 requests: { cpu: "1", memory: 4Gi }

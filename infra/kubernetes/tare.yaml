@@ -30,7 +30,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001, fsGroupChangePolicy: OnRootMismatch }
       containers:
         - name: tare
-          image: tare:0.1.0
+          image: tare:0.2.0
           args: [up, --no-agent, --host, 0.0.0.0, --private]
           ports:
             - { name: site, containerPort: 7420 }
