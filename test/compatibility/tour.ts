@@ -35,7 +35,7 @@ function measuredReports() {
       report.measuredAt = `2026-03-0${driver}T12:00:00.000Z`;
       report.host.name = `old-${card}`;
       Object.assign(report.device, { id: `GPU-old-${card}`, driver: `${driver}.0` });
-      report.findings = card === 0 ? [{ code: 'spill', message: 'It spills.', advice: 'Ask for less.' }] : [];
+      report.findings = [{ code: 'spill', message: 'It spills.', advice: 'Ask for less.' }];
       report.memory.reservedBytes += lostBytes;
       for (const figure of ['usableBytes', 'fullSpeedBytes', 'grantedBytes', 'largestAllocationBytes']) {
         report.memory[figure] -= lostBytes;
