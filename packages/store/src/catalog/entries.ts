@@ -1,10 +1,12 @@
 import { buildCatalog, type CardEntry, type Catalog, convert, DOLLAR, dollars } from '@tare/catalog';
 import { eq } from 'drizzle-orm';
 import { keptWhile, perStore, type Store } from '../store.ts';
+import { prepareUpsert } from '../usage/upsert.ts';
 import { currenciesVersion, readCurrencies } from './currencies.ts';
 import { cardEntries } from './tables.ts';
 
 const selectAll = perStore(({ db }) => db.select().from(cardEntries).orderBy(cardEntries.id).prepare());
+const upsert = perStore((store) => prepareUpsert(store, cardEntries, [cardEntries.id]));
 
 export function readCardEntries(store: Store): CardEntry[] {
   // The rates are read last, so that they include that of every quote.
@@ -36,7 +38,7 @@ export function writeCardEntry(store: Store, { quote, ...entry }: CardEntry): vo
     quoteAmount: foreign?.amount ?? null,
     quoteCurrency: foreign?.currency ?? null,
   };
-  store.db.insert(cardEntries).values(row).onConflictDoUpdate({ target: cardEntries.id, set: row }).run();
+  upsert(store)(row);
 }
 
 /** False where the team had entered nothing for that card. */
