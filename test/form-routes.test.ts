@@ -79,6 +79,13 @@ test('a store that cannot be written to gives the form back', async () => {
   expect(fieldsIn(await response.text(), '/quotes')).toMatchObject({ card: 'L40S', quote: '7900' });
 });
 
+test('a change is stored together with the record that knows its second click, or not at all', async () => {
+  const { store, open, post } = await signedInLab();
+  const fields = await open('/buy', '/workloads/remove');
+  store.sqlite.exec("create trigger full before update on sessions begin select raise(abort, 'disk full'); end");
+  expect([(await post('/workloads/remove', fields)).status, listWorkloads(store).length]).toEqual([500, 2]);
+});
+
 test('each change is confirmed once, and a form that comes twice is answered as the first time', async () => {
   const { get, post, open, problemAction } = await signedInLab();
   const changes: [page: string, action: string, typed: object, confirmation: string][] = [

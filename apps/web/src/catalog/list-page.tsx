@@ -22,6 +22,7 @@ import {
   Field,
   Filters,
   keepingForm,
+  NoMatch,
   Notice,
   newRoutes,
   Pager,
@@ -140,7 +141,12 @@ function showCatalog(c: SiteContext): Response | Promise<Response> {
         title={`${formatNumber(page.total)} ${page.total === 1 ? 'card' : 'cards'}`}
         hint="Rates and power are as advertised, and Matrix is dense BF16 or FP16. A card's page has each figure's source, and how its range was estimated."
       >
-        <Table caption="Cards" columns={COLUMNS} rows={page.items} empty="No card matches." />
+        <Table
+          caption="Cards"
+          columns={COLUMNS}
+          rows={page.items}
+          empty={<NoMatch noun="card" whenUnfiltered="The catalogue is empty." />}
+        />
         {near.length > 0 && (
           <p class="actions">
             Nearest by name:

@@ -17,7 +17,7 @@ import {
   pathWith,
   queryOf,
   readForm,
-  redirectToConfirm,
+  rememberChange,
   type SiteContext,
 } from '../frame/mod.ts';
 import { AnswerView } from './answer-view.tsx';
@@ -163,9 +163,7 @@ fitPage.post('/fit/save', limitForm, async (c) => {
     const seen = error instanceof WorkloadChangedError ? error.savedAt : form.seen;
     return show(c, { form: { ...form, seen }, mistakes: { name: error.message } });
   }
-  return redirectToConfirm(c, {
-    page: pathWith('/fit', { saved: name, ...choicesOf(form) }),
-    lines: [`Saved “${name}”.`],
-    link: { href: '/buy', text: 'See which cards to buy' },
-  });
+  const page = pathWith('/fit', { saved: name, ...choicesOf(form) });
+  rememberChange(c, { page, lines: [`Saved “${name}”.`], link: { href: '/buy', text: 'See which cards to buy' } });
+  return c.redirect(page, 303);
 });

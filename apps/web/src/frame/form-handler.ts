@@ -3,9 +3,9 @@ import { FieldError } from '@tare/answers';
 import { InputError } from '@tare/schema';
 import { findSession } from '@tare/store';
 import { explainError } from './errors.tsx';
-import { type Change, lastChangeOf, redirectToConfirm } from './last-change.ts';
+import { type Change, lastChangeOf, rememberChange } from './last-change.ts';
 import { localPath } from './links.ts';
-import type { Confirmation, Outcome } from './outcome.ts';
+import type { Confirmation, Outcome, Refusal } from './outcome.ts';
 import { type PostedForm, readForm } from './posted-form.ts';
 import type { SiteContext } from './routes.ts';
 
@@ -31,7 +31,7 @@ function digestOf(c: SiteContext, { fields, files }: PostedForm): string | undef
 
 function repeatedChange(c: SiteContext, formDigest: string | undefined): Change | undefined {
   if (!formDigest || !c.var.session) return undefined;
-  // The first click may have been answered while the second was being read.
+  // The first click may have been answered since this request's session was read.
   c.set('session', findSession(c.var.store, c.var.session.key));
   const last = lastChangeOf(c);
   return last?.formDigest === formDigest ? last.change : undefined;
@@ -45,6 +45,21 @@ async function showPage(c: SiteContext, path: string, outcome: Outcome): Promise
   return c.var.app.request(new URL(path, c.req.url), { headers }, { outcome });
 }
 
+async function showRefused(
+  c: SiteContext,
+  back: string,
+  refusal: Omit<Refusal, 'action' | 'message'>,
+): Promise<Response> {
+  const { status, message } = explainError(c, refusal.error);
+  const page = await showPage(c, back, { refusal: { ...refusal, action: new URL(c.req.url).pathname, message } });
+  return c.html(await page.text(), status);
+}
+
+function fieldAtFault(error: unknown, { field }: FormOptions): string | undefined {
+  if (error instanceof FieldError) return error.field;
+  return error instanceof InputError ? field : undefined;
+}
+
 /** Handles a form that changes something. A change is made once and confirmed, and a refused form comes back as typed. */
 export function formHandler(options: FormOptions, action: FormAction): (c: SiteContext) => Promise<Response> {
   return async (c) => {
@@ -54,17 +69,16 @@ export function formHandler(options: FormOptions, action: FormAction): (c: SiteC
     const formDigest = digestOf(c, form);
     let change: Change;
     try {
-      change = repeatedChange(c, formDigest) ?? { page: back, ...action(c, form, back) };
-    } catch (thrown) {
-      const error = thrown as Error;
-      const { status, message } = explainError(c, error);
-      const usualField = error instanceof InputError ? options.field : undefined;
-      const field = error instanceof FieldError ? error.field : usualField;
-      const refusal = { action: new URL(c.req.url).pathname, fields: form.fields, error, message, field };
-      const page = await showPage(c, back, { refusal });
-      return c.html(await page.text(), status);
+      // Two workers may have one click each, so the second must wait until it can see what the first has done.
+      change = c.var.store.transaction(() => {
+        const made = repeatedChange(c, formDigest) ?? { page: back, ...action(c, form, back) };
+        rememberChange(c, made, formDigest);
+        return made;
+      });
+    } catch (error) {
+      return showRefused(c, back, { fields: form.fields, error: error as Error, field: fieldAtFault(error, options) });
     }
     if (options.answersScriptsWithPage && !c.var.session) return showPage(c, change.page, { confirmation: change });
-    return redirectToConfirm(c, change, formDigest);
+    return c.redirect(change.page, 303);
   };
 }

@@ -26,9 +26,8 @@ function remember(c: SiteContext, lastChange: LastChange): void {
  * A form that worked leads to another page, so that reloading sends nothing again. The confirmation stays out of the
  * address, which people pass on.
  */
-export function redirectToConfirm(c: SiteContext, change: Change, formDigest?: string): Response {
+export function rememberChange(c: SiteContext, change: Change, formDigest?: string): void {
   remember(c, { change, formDigest, isConfirmed: false });
-  return c.redirect(change.page, 303);
 }
 
 /** The confirmation that waits for this page. It is given once. */

@@ -6,7 +6,7 @@ export { keepingForm } from './errors.tsx';
 export * from './form-handler.ts';
 export { DateField, Field, Filters, Kept, Options, PeriodFields, Select } from './forms.tsx';
 export { type Broker, commandFor, type Installation } from './installation.ts';
-export { redirectToConfirm } from './last-change.ts';
+export { rememberChange } from './last-change.ts';
 export { localPath, paths, pathWith, useSignInPath, useUrlWith } from './links.ts';
 export { MarkedField, type Mistakes } from './marked-field.tsx';
 export type { Confirmation, Refusal } from './outcome.ts';

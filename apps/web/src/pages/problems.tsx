@@ -7,6 +7,7 @@ import {
   keepingForm,
   limitForm,
   localPath,
+  NoMatch,
   newRoutes,
   Pager,
   Panel,
@@ -49,7 +50,6 @@ function showProblems(c: SiteContext): Response | Promise<Response> {
   const { store, admin } = c.var;
   const query = parseQuery(problemsQuerySchema, queryOf(c));
   const problems = listProblems(store, { limit: PROBLEMS_PER_PAGE, ...query });
-  const isFiltered = Object.values(query).some((value) => value !== undefined);
   return c.render(
     <>
       <ProblemFilters />
@@ -61,9 +61,10 @@ function showProblems(c: SiteContext): Response | Promise<Response> {
         <ProblemList problems={problems.items} />
         {problems.total === 0 && (
           <p class="empty">
-            {isFiltered
-              ? 'No problem matches these filters.'
-              : 'No problem is known. Only hosts with an agent, and imported cards, can have one.'}
+            <NoMatch
+              noun="problem"
+              whenUnfiltered="No problem is known. Only hosts with an agent, and imported cards, can have one."
+            />
           </p>
         )}
         <Pager page={problems} />
