@@ -43,12 +43,9 @@ test('a circle is found through a third folder, a type and a lazy import', () =>
   expect(foldersInCircles(sources)).toEqual(['src/a', 'src/b', 'src/c']);
 });
 
-const NOT_YET_UNTANGLED =
-  /web\/src\/(catalog|fit)$|answers\/src\/(problems|query)$|probes\/src\/bench$|schema\/src\/(model|workload)$/;
-
 test('no folder imports from one that imports from it', () => {
   const files = globSync('{apps,packages}/*/src/**/*.{ts,tsx}', { cwd: ROOT, ignore: '**/*.test.*' });
   const sources = Object.fromEntries(files.map((file) => [file, readFileSync(ROOT + file, 'utf8')]));
   expect(files).toContain('packages/analysis/src/mod.ts');
-  expect(foldersInCircles(sources).filter((folder) => !NOT_YET_UNTANGLED.test(folder))).toEqual([]);
+  expect(foldersInCircles(sources)).toEqual([]);
 });

@@ -9,6 +9,10 @@ export type {
   FleetCard as Machine,
 } from './fit/machines.ts';
 export type {
+  /** @deprecated Use `Gauge`. */
+  Gauge as UsageGauge,
+} from './metrics/gauge.ts';
+export type {
   /** @deprecated Use `PeerComparison`. */
   PeerComparison as Standing,
 } from './query/device.ts';

@@ -48,10 +48,10 @@ function readingsOfDevices(store: Store, { api, simulated = false, label }: Cand
 
 /** A card with MIG on gives way to its slices. It stays only to say that its host has shown none. */
 function withoutSlicedCards(readings: Reading[]): Reading[] {
-  const placeOf = ({ series, setup }: Reading): string => `${setup.source} ${series.host}`;
-  const sliced = new Set(readings.filter(({ setup }) => setup.partitionKind === 'mig').map(placeOf));
+  const hostKeyOf = ({ series, setup }: Reading): string => `${setup.source} ${series.host}`;
+  const sliced = new Set(readings.filter(({ setup }) => setup.partitionKind === 'mig').map(hostKeyOf));
   return readings.filter(
-    (one) => !one.setup.migEnabled || one.setup.partitionKind !== null || !sliced.has(placeOf(one)),
+    (one) => !one.setup.migEnabled || one.setup.partitionKind !== null || !sliced.has(hostKeyOf(one)),
   );
 }
 

@@ -1,2 +1,3 @@
+export type { Gauge } from './gauge.ts';
 export * from './prometheus.ts';
 export * from './usage-gauges.ts';

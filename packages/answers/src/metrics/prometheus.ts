@@ -16,6 +16,7 @@ import { regressionsIn } from '../query/drift.ts';
 import { DRIFT_KINDS } from '../query/drift-events.ts';
 import { FILTER, type Filter, hostMatcher, OWN_SOURCES, type Scope, scopeOf, TODAY } from '../query/filter.ts';
 import { choicesParameter } from '../query/parameters.ts';
+import { formatGauges, type Gauge, type GaugeLabels, type GaugeSample } from './gauge.ts';
 import { usageGauges } from './usage-gauges.ts';
 
 export const metricsQuerySchema = z.strictObject({
@@ -23,36 +24,14 @@ export const metricsQuerySchema = z.strictObject({
   metric: choicesParameter('figures to give beside the headline ones', [...METRIC_NAMES, 'all']),
 });
 
-type Labels = Record<string, string | boolean | null>;
-
-/** The text format knows three escapes. Few values need any, and a test is far quicker than a replacement. */
-function escaped(text: string): string {
-  return /[\\"\n]/.test(text) ? text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n') : text;
-}
-
-/** A label that is unknown is left out. */
-function labelsOf(labels: Labels): string {
-  const pairs: string[] = [];
-  for (const name in labels) if (labels[name] !== null) pairs.push(`${name}="${escaped(`${labels[name]}`)}"`);
-  return pairs.join(',');
-}
-
-/** A sample whose value is unknown is left out. */
-type Sample = [labels: string, value: number | null | undefined];
-
-function gaugeOf(name: string, help: string, samples: Sample[]): string {
-  const lines = [`# HELP ${name} ${help}`, `# TYPE ${name} gauge`];
-  for (const [labels, value] of samples) {
-    if (typeof value === 'number') lines.push(labels ? `${name}{${labels}} ${value}` : `${name} ${value}`);
-  }
-  lines.push('');
-  return lines.join('\n');
+function gaugeOf(name: string, help: string, samples: GaugeSample[]): Gauge {
+  return { name, help, samples };
 }
 
 interface Device {
   series: SeriesState;
   assignment: CohortAssignment;
-  labels: string;
+  labels: GaugeLabels;
 }
 
 /** A device and API that has both a measured report and a vendor's dump would give the same labels twice. */
@@ -67,30 +46,26 @@ function devicesOf({ snapshot, series, setupIds, cohortOf }: Scope): Device[] {
     .filter((one) => isInScope(one) && !isShadowed(one))
     .map((one) => {
       const assignment = cohortOf((one.latestClean ?? one.latest).setup);
-      const labels = labelsOf({ host: one.host, device: one.deviceKey, api: assignment.cohort.api });
+      const labels = { host: one.host, device: one.deviceKey, api: assignment.cohort.api };
       return { series: one, assignment, labels };
     });
 }
 
-function figureGauge(metric: MetricName, devices: Device[]): string {
+function figureGauge(metric: MetricName, devices: Device[]): Gauge {
   const name = `tare_device_${snakeCase(metric)}`;
-  const samples = devices.map(({ labels, series }): Sample => [labels, series.latestClean?.figures[metric]]);
+  const samples = devices.map(({ labels, series }): GaugeSample => [labels, series.latestClean?.figures[metric]]);
   return gaugeOf(name, `${METRICS[metric].label}, by the latest clean report that has it.`, samples);
 }
 
-function deviceGauges(devices: Device[], metrics: MetricName[]): string[] {
-  const settings = new Map<string, string>();
-  const infoOf = ({ labels, series, assignment: { key, cohort } }: Device): Sample => {
-    const { model, vendor, driver, ecc, source } = cohort;
-    if (!settings.has(key)) settings.set(key, labelsOf({ model, vendor, driver, ecc, source }));
-    return [`${labels},${labelsOf({ id: series.deviceId })},${settings.get(key)}`, 1];
+function deviceGauges(devices: Device[], metrics: MetricName[]): Gauge[] {
+  const infoOf = ({ labels, series, assignment }: Device): GaugeSample => {
+    const { model, vendor, driver, ecc, source } = assignment.cohort;
+    return [{ ...labels, id: series.deviceId, model, vendor, driver, ecc, source }, 1];
   };
-  const boundsOf = ({ labels, series: { latestClean: reading } }: Device): Sample[] =>
-    reading?.exceptions
-      ? metrics
-          .filter((metric) => exceptionOf(reading, metric).isLowerBound)
-          .map((metric) => [`${labels},${labelsOf({ metric })}`, 1])
-      : [];
+  const boundsOf = ({ labels, series: { latestClean: reading } }: Device): GaugeSample[] => {
+    const bounded = metrics.filter((metric) => reading && exceptionOf(reading, metric).isLowerBound);
+    return bounded.map((metric) => [{ ...labels, metric }, 1]);
+  };
   return [
     gaugeOf('tare_device_info', 'What the device is and runs under.', devices.map(infoOf)),
     gaugeOf(
@@ -111,18 +86,16 @@ function deviceGauges(devices: Device[], metrics: MetricName[]): string[] {
     gaugeOf(
       'tare_device_finding',
       'A finding that stands.',
-      devices.flatMap(({ labels, series }) =>
-        series.flags.map((code): Sample => [`${labels},${labelsOf({ code })}`, 1]),
-      ),
+      devices.flatMap(({ labels, series }) => series.flags.map((code): GaugeSample => [{ ...labels, code }, 1])),
     ),
   ];
 }
 
-function hostGauges(store: Store, filter: Filter, agents: HostSummary[]): string[] {
+function hostGauges(store: Store, filter: Filter, agents: HostSummary[]): Gauge[] {
   const isWanted = hostMatcher(store, filter);
   const hosts = agents
     .filter(({ name, status }) => !['new', 'revoked', 'retired'].includes(status) && isWanted(name))
-    .map((host) => ({ labels: labelsOf({ host: host.name }), ...host }));
+    .map((host) => ({ labels: { host: host.name }, ...host }));
   return [
     gaugeOf(
       'tare_host_up',
@@ -141,12 +114,12 @@ function problemGauges(
   store: Store,
   { source = OWN_SOURCES, host, device, label }: Filter,
   agents: HostSummary[],
-): string[] {
+): Gauge[] {
   const problems = findProblems(store, { source, host, device, label }, Date.now(), agents);
-  const sampleOf = (problem: RankedProblem): Sample => {
+  const sampleOf = (problem: RankedProblem): GaugeSample => {
     const { id, code, severity, acknowledged } = problem;
     const { host, deviceKey: device } = commonSubject(problem);
-    return [labelsOf({ id, code, severity, host, device }), Number(!acknowledged)];
+    return [{ id, code, severity, host, device }, Number(!acknowledged)];
   };
   const countOf = (severity: string): number =>
     problems.filter((one) => one.severity === severity && !one.acknowledged).length;
@@ -155,7 +128,7 @@ function problemGauges(
     gaugeOf(
       'tare_problems_open',
       'Problems that are not acknowledged.',
-      SEVERITIES.map((severity) => [labelsOf({ severity }), countOf(severity)]),
+      SEVERITIES.map((severity) => [{ severity }, countOf(severity)]),
     ),
   ];
 }
@@ -168,25 +141,19 @@ export function prometheusText(store: Store, query: z.output<typeof metricsQuery
   const regressions = regressionsIn(store, filter);
   const agents = listHostStatuses(store);
   const gauges = [
-    gaugeOf('tare_build_info', 'The version of Tare.', [[labelsOf({ version: TARE_VERSION }), 1]]),
+    gaugeOf('tare_build_info', 'The version of Tare.', [[{ version: TARE_VERSION }, 1]]),
     ...hostGauges(store, filter, agents),
     ...problemGauges(store, filter, agents),
-    gaugeOf('tare_rejects', 'Rejected messages that are still kept.', [['', countRejects(store)]]),
+    gaugeOf('tare_rejects', 'Rejected messages that are still kept.', [[{}, countRejects(store)]]),
     gaugeOf(
       'tare_drift_regressions',
       'Regressions that some device still shows.',
-      DRIFT_KINDS.map((kind) => [labelsOf({ kind }), regressions.filter((event) => event.kind === kind).length]),
+      DRIFT_KINDS.map((kind) => [{ kind }, regressions.filter((event) => event.kind === kind).length]),
     ),
     ...deviceGauges(devicesOf(scopeOf(store, filter, TODAY)), metrics),
-    ...usageGauges(store, filter, reader).map(({ name, help, samples }) =>
-      gaugeOf(
-        name,
-        help,
-        samples.map(([labels, value]) => [labelsOf(labels), value]),
-      ),
-    ),
+    ...usageGauges(store, filter, reader),
   ];
-  return gauges.join('');
+  return formatGauges(gauges);
 }
 
 /** The same as bytes. The site sends the text, since a large buffer at each scrape sets off full collections. */

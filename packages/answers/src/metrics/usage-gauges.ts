@@ -3,25 +3,18 @@ import type { Reader } from '../query/declaration.ts';
 import { USUAL_DAYS, type UsageFilter, usageScopeOf } from '../usage/scope.ts';
 import { groupUsage, readUsage } from '../usage/usage.ts';
 import type { UsageItem } from '../usage/usage-item.ts';
-
-type Labels = Record<string, string | null>;
-
-export interface UsageGauge {
-  name: string;
-  help: string;
-  samples: [labels: Labels, value: number | null][];
-}
+import type { Gauge, GaugeLabels, GaugeSample } from './gauge.ts';
 
 const secondsOf = (hours: number | null): number | null => hours && Math.round(hours * 3_600_000) / 1000;
 
-function gaugesOf(name: string, items: UsageItem[], labelsOf: (item: UsageItem) => Labels): UsageGauge[] {
-  const each = (read: (item: UsageItem) => number | null): UsageGauge['samples'] =>
+function gaugesOf(name: string, items: UsageItem[], labelsOf: (item: UsageItem) => GaugeLabels): Gauge[] {
+  const each = (read: (item: UsageItem) => number | null): GaugeSample[] =>
     items.map((item) => [{ ...labelsOf(item), basis: item.basis }, read(item)]);
-  const inState = (state: string, read: (item: UsageItem) => number): UsageGauge['samples'] =>
+  const inState = (state: string, read: (item: UsageItem) => number): GaugeSample[] =>
     each((item) => secondsOf(read(item))).map(([labels, value]) => [{ ...labels, state }, value]);
   const period = `over the last ${USUAL_DAYS} days`;
   const isUser = name === 'user';
-  const gauges: UsageGauge[] = [
+  const gauges: Gauge[] = [
     {
       name: `tare_${name}_usage_seconds`,
       help: `Card time in each state, ${period}.`,
@@ -57,10 +50,10 @@ function gaugesOf(name: string, items: UsageItem[], labelsOf: (item: UsageItem) 
 }
 
 /** What `tare usage` gives by card and by model and, for an admin, by user. None until some card has been watched. */
-export function usageGauges(store: Store, filter: UsageFilter, reader?: Reader): UsageGauge[] {
+export function usageGauges(store: Store, filter: UsageFilter, reader?: Reader): Gauge[] {
   const reading = readUsage(store, usageScopeOf(store, filter));
   if (reading.cards.length === 0) return [];
-  const ofCard = ({ host, deviceKey, model }: UsageItem): Labels => ({ host, device: deviceKey, model });
+  const ofCard = ({ host, deviceKey, model }: UsageItem): GaugeLabels => ({ host, device: deviceKey, model });
   return [
     ...gaugesOf('device', groupUsage(store, reading, 'card'), ofCard),
     ...gaugesOf('model', groupUsage(store, reading, 'model'), ({ key }) => ({ model: key })),

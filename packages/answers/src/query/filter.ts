@@ -59,10 +59,6 @@ export type PeriodQuery = z.output<z.ZodObject<typeof PERIOD>>;
 export interface Scope {
   snapshot: FleetSnapshot;
   cohortOf: CohortLookup;
-  /** @deprecated Use `snapshot`. */
-  present: FleetSnapshot;
-  /** @deprecated Use `cohortOf`. */
-  placeOf: CohortLookup;
   setupIds: Set<number>;
   /** Those of the hosts, devices and states asked for, under any setup. */
   series: SeriesState[];
@@ -127,8 +123,6 @@ export function scopeOf(store: Store, filter: Filter, usualStates = EVER): Scope
   return {
     snapshot,
     cohortOf,
-    present: snapshot,
-    placeOf: cohortOf,
     setupIds: new Set(setups.map(({ id }) => id)),
     series,
     isNarrowed,

@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { messageOf, OperationError } from '@tare/schema';
 import { checkStore, isStorageFault, repairStore, type StepProgress, type Steps, type Store } from '@tare/store';
 import * as z from 'zod';
@@ -19,19 +19,19 @@ export const checkShape = z.object({
 });
 export type Check = z.output<typeof checkShape>;
 
-/** Ingest may be in another process, which tries for the write lock every 5 ms and so needs a longer gap. */
-const REPAIR_GAP_MS = 10;
+const TURN_MS = 50;
+/** Ingest may be in another process, which tries for the write lock every 5 ms. */
+const GAP_MS = 10;
 
-/** Lets the site and ingest have their turn between two steps. */
-async function inTurns<Result>(
-  steps: Steps<Result>,
-  pause: () => Promise<unknown>,
-  onProgress?: (progress: StepProgress) => void,
-): Promise<Result> {
+/** Leaves gaps between the steps, in which the site and ingest have their turn. */
+async function inTurns<Result>(steps: Steps<Result>, onProgress?: (progress: StepProgress) => void): Promise<Result> {
+  let turnEndMs = performance.now() + TURN_MS;
   for (let step = steps.next(); ; step = steps.next()) {
     if (step.done) return step.value;
     onProgress?.(step.value);
-    await pause();
+    if (performance.now() < turnEndMs) continue;
+    await setTimeout(GAP_MS);
+    turnEndMs = performance.now() + TURN_MS;
   }
 }
 
@@ -40,15 +40,15 @@ export async function check(
   { repair = false }: { repair?: boolean },
   onProgress?: (progress: StepProgress) => void,
 ): Promise<Check> {
-  const found = await inTurns(checkStore(store), setImmediate, onProgress);
+  const found = await inTurns(checkStore(store), onProgress);
   if (!repair) return { ok: found.items.length === 0, ...found, repaired: [] };
   try {
-    await inTurns(repairStore(store, found.items), () => setTimeout(REPAIR_GAP_MS), onProgress);
+    await inTurns(repairStore(store, found.items), onProgress);
   } catch (error) {
     if (!isStorageFault(error)) throw error;
     throw new OperationError(`${store.path} cannot be repaired (${messageOf(error)}). Restore a backup`);
   }
-  const left = await inTurns(checkStore(store), setImmediate, onProgress);
+  const left = await inTurns(checkStore(store), onProgress);
   const repaired = found.items.filter(({ message }) => !left.items.some((item) => item.message === message));
   return { ok: left.items.length === 0 && left.setAside === found.setAside, ...left, repaired };
 }
