@@ -10,7 +10,7 @@ async function probe(card: object, { grantMs, refusalMs }: { grantMs: number; re
   let nowMs = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
   let largeRefusals = 0;
-  const machine = tamper(modelMachine(card), (device) => ({
+  const machine = tamper(modelMachine({ vendor: 'amd', ...card }), (device) => ({
     async allocate(bytes) {
       const buffer = await device.allocate(bytes);
       nowMs += ((buffer === null ? refusalMs : grantMs) * bytes) / GiB;
