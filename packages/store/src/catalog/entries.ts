@@ -1,12 +1,16 @@
 import { buildCatalog, type CardEntry, type Catalog, convert, DOLLAR, dollars } from '@tare/catalog';
 import { eq } from 'drizzle-orm';
 import { keptWhile, perStore, type Store } from '../store.ts';
-import { prepareUpsert } from '../usage/upsert.ts';
+import { prepareUpsert } from '../upsert.ts';
 import { currenciesVersion, readCurrencies } from './currencies.ts';
 import { cardEntries } from './tables.ts';
 
 const selectAll = perStore(({ db }) => db.select().from(cardEntries).orderBy(cardEntries.id).prepare());
 const upsert = perStore((store) => prepareUpsert(store, cardEntries, [cardEntries.id]));
+/** The first counts other connections' commits, and the second this one's writes. */
+const selectWriteCounts = perStore(({ sqlite }) =>
+  sqlite.prepare("select data_version || ' ' || total_changes() from pragma_data_version").pluck(),
+);
 
 export function readCardEntries(store: Store): CardEntry[] {
   // The rates are read last, so that they include that of every quote.
@@ -20,9 +24,17 @@ export function readCardEntries(store: Store): CardEntry[] {
   });
 }
 
+function readVersion(store: Store): string {
+  return JSON.stringify(selectAll(store).values()) + currenciesVersion(store);
+}
+
+/** It reads every entry, and one page asks for it many times. */
+const keptVersion = keptWhile((store) => selectWriteCounts(store).get() as string, readVersion);
+
 /** Differs once any process has changed an entry, a rate or the team's currency. */
 export function catalogVersion(store: Store): string {
-  return JSON.stringify(selectAll(store).values()) + currenciesVersion(store);
+  // A rollback changes neither count, so what a transaction sees is not kept.
+  return store.sqlite.inTransaction ? readVersion(store) : keptVersion(store);
 }
 
 /** The built-in cards under the team's entries. */

@@ -3,10 +3,10 @@ import { maxOfKnown, sumOfKnown, type TimeRange, takesFixedShare } from '@tare/a
 import { MiB, type UsageJob, type UsageJobCard } from '@tare/schema';
 import { and, eq, getTableColumns, sql } from 'drizzle-orm';
 import { perStore, type Store } from '../store.ts';
+import { prepareUpsert } from '../upsert.ts';
 import type { WatchedCard } from './cards.ts';
 import { jobCards, jobs, usageCards } from './tables.ts';
 import type { TotalUpdates } from './totals.ts';
-import { prepareUpsert } from './upsert.ts';
 
 export type JobRow = typeof jobs.$inferSelect;
 export type JobCardRow = typeof jobCards.$inferSelect;

@@ -12,13 +12,13 @@ import {
 import { roundDown, type UsageCard, type UsageRecord } from '@tare/schema';
 import { and, eq, sql } from 'drizzle-orm';
 import { perStore, type Store } from '../store.ts';
+import { prepareUpsert } from '../upsert.ts';
 import { addJob } from './add-job.ts';
 import { noteCard, type WatchedCard } from './cards.ts';
 import { readUsageHorizon } from './prune.ts';
 import { noteFirstArrival } from './receipts.ts';
 import { usageHours, usageSamples } from './tables.ts';
 import { TotalUpdates } from './totals.ts';
-import { prepareUpsert } from './upsert.ts';
 
 export interface UsageArrival {
   agent: string;

@@ -3,8 +3,8 @@ import type { UsageCard, UsageRecord } from '@tare/schema';
 import { and, eq, max, sql } from 'drizzle-orm';
 import { deviceKeyOf } from '../facts/identity.ts';
 import { perStore, type Store } from '../store.ts';
+import { prepareUpsert } from '../upsert.ts';
 import { type UsageSetup, usageCards } from './tables.ts';
-import { prepareUpsert } from './upsert.ts';
 
 export type WatchedCard = typeof usageCards.$inferSelect;
 

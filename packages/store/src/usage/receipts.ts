@@ -1,8 +1,8 @@
 import { splitUsageRecordId } from '@tare/schema';
 import { and, desc, eq, lte, sql } from 'drizzle-orm';
 import { perStore, type Store } from '../store.ts';
+import { prepareUpsert } from '../upsert.ts';
 import { usageReceipts } from './tables.ts';
-import { prepareUpsert } from './upsert.ts';
 
 const statements = perStore((store) => {
   const { agent, run, firstSequence } = usageReceipts;

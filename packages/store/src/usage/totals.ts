@@ -10,8 +10,8 @@ import {
 import { roundDown } from '@tare/schema';
 import { and, eq, gt, gte, lt, sql } from 'drizzle-orm';
 import { perStore, type Store } from '../store.ts';
+import { prepareUpsert } from '../upsert.ts';
 import { jobCards, usageHours, usageTotals } from './tables.ts';
-import { prepareUpsert } from './upsert.ts';
 
 type TotalTier = (typeof usageTotals.$inferSelect)['tier'];
 

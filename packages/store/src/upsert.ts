@@ -1,7 +1,7 @@
 import { getTableColumns, sql } from 'drizzle-orm';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
-import { placeholders } from '../statements.ts';
-import type { Store } from '../store.ts';
+import { placeholders } from './statements.ts';
+import type { Store } from './store.ts';
 
 /** Prepares a statement that writes a whole row, over any that has its key. */
 export function prepareUpsert<Table extends SQLiteTable>(
