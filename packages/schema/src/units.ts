@@ -54,7 +54,8 @@ export function formatBytes(bytes: number | null): string {
 }
 
 export function formatRange({ lowBytes, highBytes }: Record<'lowBytes' | 'highBytes', number>): string {
-  const [low, high] = [formatBytes(lowBytes), formatBytes(highBytes)];
+  const low = formatBytes(lowBytes);
+  const high = formatBytes(highBytes);
   if (highBytes === Infinity) return `at least ${low}`;
   if (low === high) return high;
   return `${low.endsWith('MiB') && high.endsWith('MiB') ? low.replace(' MiB', '') : low} to ${high}`;

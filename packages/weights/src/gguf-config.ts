@@ -47,7 +47,8 @@ function figureOf(metadata: Metadata, key: string): number | undefined {
 }
 
 function expertKeysOf(type: string, figure: (key: string) => number | undefined): Metadata {
-  const [count, width] = [figure('expert_count'), figure('expert_feed_forward_length')];
+  const count = figure('expert_count');
+  const width = figure('expert_feed_forward_length');
   if (!count) return {};
   if (type === 'mixtral' || type === 'gpt_oss') return { num_local_experts: count };
   if (type.startsWith('qwen')) {

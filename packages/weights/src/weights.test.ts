@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { MiB } from '@tare/schema';
 import { afterAll, describe, expect, test } from 'vitest';
+import { ENCODINGS } from '../../../test/support/encodings.ts';
 import { runTare, scratchDir } from '../../../test/support/tare.ts';
 import { writeGguf, writeSafetensors } from '../../../test/support/weights.ts';
 import { isWeightsSource, readWeights } from './mod.ts';
@@ -187,4 +188,10 @@ describe('a Hub id', async () => {
     ]);
     await expect(readWeights('lab/gated', { env: { ...env, HF_HUB_OFFLINE: '1' } })).rejects.toThrow('HF_HUB_OFFLINE');
   });
+});
+
+test.each(ENCODINGS)('the config.json beside the weights is read in %s', async (_name, encode) => {
+  const folder = shardedModel();
+  writeFileSync(join(folder, 'config.json'), encode(JSON.stringify(CONFIG)));
+  expect(await readWeights(folder)).toMatchObject({ layers: 2, kvHeads: 2 });
 });

@@ -1,5 +1,5 @@
 import { countOf, groupBy } from '@tare/analysis';
-import { InputError, type Log, messageOf, Problem, pause } from '@tare/schema';
+import { InputError, LastingFault, type Log, messageOf, pause } from '@tare/schema';
 import { markDriftNoticed, readNoticedDrift, type Store, transactionWhenFree } from '@tare/store';
 import { type DriftEvent, drift } from '../query/drift.ts';
 import { OWN_SOURCES } from '../query/filter.ts';
@@ -106,7 +106,7 @@ export function watchProblems(
   }
   const stopping = new AbortController();
   const options = { format, signal: stopping.signal, listeningSinceMs: Date.now() };
-  const problem = new Problem(log, 'the webhook works again');
+  const problem = new LastingFault(log, 'the webhook works again');
   const watching = (async () => {
     while (!stopping.signal.aborted) {
       try {

@@ -33,7 +33,8 @@ export function xmlHealth(gpu: unknown): HealthCounters {
     const tags = [`dram_${kind}`, `sram_${kind}`, `sram_${kind}_parity`, `sram_${kind}_secded`];
     return sumOf(at(counts, bits, 'total'), ...tags.map((tag) => at(counts, tag)));
   };
-  const [rows, pages] = [at(gpu, 'remapped_rows'), at(gpu, 'retired_pages')];
+  const rows = at(gpu, 'remapped_rows');
+  const pages = at(gpu, 'retired_pages');
   const doubleBitPages = at(pages, 'double_bit_retirement', 'retired_count');
   return {
     uncorrectableErrors: errors('volatile', 'uncorrectable', 'double_bit'),

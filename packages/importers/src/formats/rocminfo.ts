@@ -23,7 +23,8 @@ const withoutHex = (value: string | undefined): string | undefined => value?.rep
 function readAgent(lines: string[]): DumpedDevice[] {
   const index = AGENT_LINE.exec(lines[0] ?? '')?.[1];
   const fields = firstFields(lines);
-  const [target, type] = [knownText(fields.get('name')), fields.get('device type')];
+  const target = knownText(fields.get('name'));
+  const type = fields.get('device type');
   if (!(type === undefined ? /^gfx/i.test(target ?? '') : /^gpu$/i.test(type))) return [];
   // The global pools are views of the same memory, so they are never added.
   const pools = blocksOf(lines, /^Segment:/i).filter(([segment]) => /global/i.test(segment ?? ''));

@@ -102,7 +102,8 @@ function isPlaced(a: Traits, b: Traits): boolean {
 
 function mayBeSame(a: Traits, b: Traits): boolean {
   if (a.uuid && b.uuid) return a.uuid === b.uuid;
-  const [one, other] = [a.dumped, b.dumped];
+  const one = a.dumped;
+  const other = b.dumped;
   const differ = (x?: string | null, y?: string | null): boolean => Boolean(x && y && x !== y);
   if (differ(one.machine, other.machine) || differ(one.device.vendor, other.device.vendor)) return false;
   if (differ(a.address, b.address) || differ(one.device.pciId, other.device.pciId)) return false;

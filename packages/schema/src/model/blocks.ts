@@ -30,9 +30,12 @@ export function withOutputGate(config: Config, block: Attention): Attention {
 }
 
 export function latentAttention(config: Config): Attention {
-  const [hiddenSize, heads] = [hiddenSizeOf(config), config.size('num_attention_heads')];
-  const [rank, queryRank] = [config.size('kv_lora_rank'), config.optional('q_lora_rank')];
-  const [plainSize, rotarySize] = [config.size('qk_nope_head_dim'), config.size('qk_rope_head_dim')];
+  const hiddenSize = hiddenSizeOf(config);
+  const heads = config.size('num_attention_heads');
+  const rank = config.size('kv_lora_rank');
+  const queryRank = config.optional('q_lora_rank');
+  const plainSize = config.size('qk_nope_head_dim');
+  const rotarySize = config.size('qk_rope_head_dim');
   const keySize = plainSize + rotarySize;
   const valueSize = config.optional('v_head_dim') ?? Math.floor(hiddenSize / heads);
   const matrices: Matrix[] = [
@@ -47,7 +50,8 @@ export function latentAttention(config: Config): Attention {
 
 /** Sparse attention picks its tokens with a small attention of its own, whose key is cached too. */
 export function withIndexer(config: Config, block: Attention): Attention {
-  const [heads, headSize] = [config.size('index_n_heads'), config.size('index_head_dim')];
+  const heads = config.size('index_n_heads');
+  const headSize = config.size('index_head_dim');
   const indexed = withMatrices(
     block,
     [config.size('q_lora_rank'), heads * headSize],

@@ -120,7 +120,8 @@ function layersOf(config: Config, recipe: Recipe): LayerGroup[] {
 
 export function decoderShape(config: Config, recipe: Recipe): ModelShape {
   if (config.flag('add_cross_attention')) throw new InputError('Tare does not size add_cross_attention');
-  const [hiddenSize, vocabulary] = [hiddenSizeOf(config), config.size('vocab_size')];
+  const hiddenSize = hiddenSizeOf(config);
+  const vocabulary = config.size('vocab_size');
   const tiedEmbeddings =
     !recipe.neverTied && Boolean(config.stated('tie_word_embeddings') ?? config.value('tie_word_embeddings'));
   const narrowing = (recipe.embeddingSize?.(config) ?? hiddenSize) - hiddenSize;

@@ -66,7 +66,8 @@ const OPT: Recipe = {
   ...CLASSIC,
   embeddingSize: (config) => config.optional('word_embed_proj_dim') ?? hiddenSizeOf(config),
   tables: (config) => {
-    const [hiddenSize, embeddingSize] = [hiddenSizeOf(config), config.optional('word_embed_proj_dim')];
+    const hiddenSize = hiddenSizeOf(config);
+    const embeddingSize = config.optional('word_embed_proj_dim');
     return positions(config) + (embeddingSize && embeddingSize !== hiddenSize ? 2 * embeddingSize * hiddenSize : 0);
   },
 };

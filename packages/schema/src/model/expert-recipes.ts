@@ -23,8 +23,11 @@ function compressedAttention({ config, index, hiddenSize }: Layer): Attention {
     config.list('layer_types')?.map((kind) => COMPRESSIONS[String(kind)]) ?? config.list('compress_ratios');
   const tokens = listed ? listed[index] : index > 1 && index % 2 === 1 ? 4 : 128;
   if (tokens !== 0 && tokens !== 4 && tokens !== 128) throw new InputError(`Tare does not know its layer ${index}`);
-  const [heads, size, rank] = [config.size('num_attention_heads'), config.size('head_dim'), config.size('q_lora_rank')];
-  const [indexHeads, indexSize] = [config.size('index_n_heads'), config.size('index_head_dim')];
+  const heads = config.size('num_attention_heads');
+  const size = config.size('head_dim');
+  const rank = config.size('q_lora_rank');
+  const indexHeads = config.size('index_n_heads');
+  const indexSize = config.size('index_head_dim');
   const matrices: Matrix[] = [
     [hiddenSize, rank + size],
     [rank, heads * size],

@@ -59,7 +59,8 @@ function formatOfGroups(groups: unknown): Format | null {
     return bits === 8 ? FLOAT8 : null;
   });
   const known = formats.filter((format) => format !== null).sort((a, b) => a.bits[0] - b.bits[0]);
-  const [least, most] = [known[0], known.at(-1)];
+  const least = known[0];
+  const most = known.at(-1);
   return least && most && known.length === formats.length ? { ...least, bits: [least.bits[0], most.bits[1]] } : null;
 }
 

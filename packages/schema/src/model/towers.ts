@@ -86,7 +86,8 @@ const idefics: Towers = (config, textSize) =>
   widthOf(config.part('vision_config')) * config.size('scale_factor') ** 2 * textSize;
 
 const gemma4: Towers = (config, textSize) => {
-  const [vision, audio] = [config.optionalPart('vision_config'), config.optionalPart('audio_config')];
+  const vision = config.optionalPart('vision_config');
+  const audio = config.optionalPart('audio_config');
   const visionParameters = vision
     ? encoder(vision) + widthOf(vision) * (2 * vision.size('position_embedding_size') + textSize)
     : 0;
@@ -122,7 +123,8 @@ export const TOWERS: Record<string, Towers> = {
   gemma3: linear,
   gemma4,
   gemma4_unified: (config, textSize) => {
-    const [vision, audio] = [config.optionalPart('vision_config'), config.optionalPart('audio_config')];
+    const vision = config.optionalPart('vision_config');
+    const audio = config.optionalPart('audio_config');
     const audioParameters = (audio?.size('audio_embed_dim') ?? 0) * textSize;
     if (!vision) return audioParameters;
     const patchValues = 3 * (vision.size('patch_size') * vision.size('pooling_kernel_size')) ** 2;
