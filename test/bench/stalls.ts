@@ -37,6 +37,7 @@ function upload() {
 
 const CASES: { name: string; path: string; body?: string; status?: number }[] = [
   { name: 'An upload of 30 MB', path: '/api/v1/import', body: upload() },
+  { name: 'The next overview, which reads the new cards', path: '/' },
   { name: 'A usual fit, which starts a worker', path: '/api/v1/fit', body: 'arrays: [20GiB]' },
   { name: 'A usual fit', path: '/api/v1/fit', body: 'arrays: [30GiB]' },
   { name: 'A workload of unknown keys', path: '/api/v1/fit', body: lines(13_000, (n) => `k${n}: 1`), status: 400 },

@@ -4,8 +4,8 @@ import { limitUpload } from '../catalog/uploads.ts';
 import type { SiteContext, SiteEnv } from '../frame/mod.ts';
 import { type PoolOptions, WorkerPool } from './pool.ts';
 
-/** Their work grows with the job or the period that is asked about, or with the team's cards. */
-const LONG_READS = /^(\/api\/v1)?\/(fit|buy|purchase|usage|jobs|timeline|history|catalog|team-cards)([/.]|$)/;
+/** Their work grows with the job or the period that is asked about, with the team's cards, or with all of the fleet. */
+const LONG_READS = /^(\/api\/v1)?\/(fit|buy|purchase|usage|jobs|timeline|history|catalog|team-cards|metrics)([/.]|$)/;
 /** A job is too long for an address, so it is posted, though nothing changes. */
 const POSTED_READS = /^(\/api\/v1)?\/fit$/;
 
