@@ -25,6 +25,6 @@ export {
   cohortLookupOf as placerOf,
 } from './query/models.ts';
 export type {
-  /** @deprecated Use `UsageJob`. */
-  UsageJob as Job,
+  /** @deprecated Use `WatchedJob`. */
+  WatchedJob as Job,
 } from './usage/jobs.ts';

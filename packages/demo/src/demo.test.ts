@@ -2,7 +2,7 @@ import { overlapMs, TIER_MS } from '@tare/analysis';
 import { simulateReport } from '@tare/probes';
 import { expect, test } from 'vitest';
 import { cardAt, DEMO_HOSTS } from './fleet.ts';
-import { planJobs, type WatchedCard } from './jobs.ts';
+import { type LabCard, planJobs } from './jobs.ts';
 
 const [hopper] = DEMO_HOSTS;
 
@@ -15,7 +15,7 @@ test('a card has matrix figures through CUDA, and none through an API that canno
 
 test('no card runs two jobs at once, and some jobs take two cards', () => {
   const cards = ['a', 'b', 'c', 'd'].map(
-    (id) => ({ device: { id }, totalBytes: hopper.card.totalBytes, occupancy: 'idle' }) as WatchedCard,
+    (id) => ({ device: { id }, totalBytes: hopper.card.totalBytes, occupancy: 'idle' }) as LabCard,
   );
   const jobs = planJobs(cards, { fromMs: 0, toMs: 14 * TIER_MS.day });
   expect(jobs.some((job) => job.cards.length === 2)).toBe(true);

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { overlapMs, TIER_MS, type TimeRange } from '@tare/analysis';
 import { GiB, type Heartbeat, MiB, roundDown, type UsageJob } from '@tare/schema';
 
-export type WatchedCard = Heartbeat['cards'][number];
+export type LabCard = Heartbeat['cards'][number];
 
 interface JobKind extends Pick<UsageJob, 'process' | 'framework'> {
   users: string[];
@@ -42,7 +42,7 @@ const JOB_KINDS: JobKind[] = [
 export interface DemoJob extends TimeRange, Pick<JobKind, 'process' | 'framework' | 'utilizationPercent'> {
   number: number;
   user: string;
-  cards: WatchedCard[];
+  cards: LabCard[];
   peakBytes: number;
 }
 
@@ -51,16 +51,16 @@ function seededRandom(...words: unknown[]): number {
   return createHash('sha256').update(words.join(' ')).digest().readUInt32BE() / 2 ** 32;
 }
 
-const cardBytesOf = (card: WatchedCard): number => (card.totalBytes ?? 0) - (card.reservedBytes ?? 0);
+const cardBytesOf = (card: LabCard): number => (card.totalBytes ?? 0) - (card.reservedBytes ?? 0);
 
 /** Large cards are in demand. For three days in every two weeks, a deadline has jobs wait for every card. */
-function pauseMs(card: WatchedCard, atMs: number, random: number): number {
+function pauseMs(card: LabCard, atMs: number, random: number): number {
   const isRush = Math.floor(atMs / TIER_MS.day) % 14 < 3;
   const maxHours = isRush ? 0.3 : (320 * GiB) / cardBytesOf(card);
   return roundDown(random * maxHours * TIER_MS.hour, TIER_MS.sample);
 }
 
-function pastJobs(cards: WatchedCard[], card: WatchedCard, period: TimeRange, earlier: DemoJob[]): DemoJob[] {
+function pastJobs(cards: LabCard[], card: LabCard, period: TimeRange, earlier: DemoJob[]): DemoJob[] {
   const taken = earlier.filter((job) => job.cards.includes(card));
   const partner = cards.indexOf(card) % 2 === 0 ? cards[cards.indexOf(card) + 1] : undefined;
   const partnerTaken = earlier.filter((job) => partner && job.cards.includes(partner));
@@ -94,7 +94,7 @@ function pastJobs(cards: WatchedCard[], card: WatchedCard, period: TimeRange, ea
 }
 
 /** The jobs of one host, the earliest first. Those that its cards hold now have no end, and the other cards end idle. */
-export function planJobs(cards: WatchedCard[], period: TimeRange): DemoJob[] {
+export function planJobs(cards: LabCard[], period: TimeRange): DemoJob[] {
   const lastEndMs = roundDown(period.toMs - TIER_MS.hour, TIER_MS.sample);
   const jobs = cards
     .filter(({ occupancy }) => occupancy === 'busy')

@@ -25,7 +25,13 @@ let runs = 0;
 async function probeHost(store: Store, host: DemoHost, daysAgo: number, only?: string[]): Promise<Report[]> {
   const reports: Report[] = [];
   const measuredAt = new Date(Date.now() - daysAgo * DAY_MS).toISOString();
-  const facts = { name: host.name, os: 'linux', osRelease: 'Simulated Linux', kernel: kernelAt(daysAgo) };
+  const facts = {
+    name: host.name,
+    os: 'linux',
+    osRelease: 'Simulated Linux',
+    kernel: kernelAt(daysAgo),
+    memoryBytes: host.cards * 128 * GiB,
+  };
   // Its first cards are the busy ones, which an agent leaves alone.
   for (let index = daysAgo === 0 ? (host.busyCards ?? 0) : 0; index < host.cards; index++) {
     for (const api of host.apis) {

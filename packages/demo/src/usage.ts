@@ -12,7 +12,7 @@ import {
 } from '@tare/schema';
 import { addUsage, pruneUsage, type Store } from '@tare/store';
 import type { DemoHost } from './fleet.ts';
-import { type DemoJob, planJobs, type WatchedCard } from './jobs.ts';
+import { type DemoJob, type LabCard, planJobs } from './jobs.ts';
 
 const DAYS = 14;
 const SAMPLE_DAYS = 1;
@@ -24,7 +24,7 @@ const FULL_WATTS = 300;
 
 export interface WatchedHost {
   name: string;
-  cards: WatchedCard[];
+  cards: LabCard[];
   jobs: DemoJob[];
 }
 

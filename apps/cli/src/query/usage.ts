@@ -11,7 +11,7 @@ import {
   USUAL_DAYS,
   type Usage,
   type UsageItem,
-  type UsageJob,
+  type WatchedJob,
 } from '@tare/answers';
 import { formatBytes, formatShare } from '@tare/schema';
 import type { Command } from 'commander';
@@ -77,13 +77,13 @@ export function printUsage(usage: Usage): void {
   if (unlisted) printLine(unlisted);
 }
 
-export function printJobs({ items }: Page<UsageJob>): void {
+export function printJobs({ items }: Page<WatchedJob>): void {
   if (items.length === 0) {
     printLine('No job matches.');
     printHowToGetUsage();
   }
-  const ifAny = (has: (job: UsageJob) => unknown, head: string): string | null => (items.some(has) ? head : null);
-  printRows<UsageJob>(items, [
+  const ifAny = (has: (job: WatchedJob) => unknown, head: string): string | null => (items.some(has) ? head : null);
+  printRows<WatchedJob>(items, [
     ['Id', (job) => `${job.id}`, 'figures'],
     [ifAny((job) => job.user, 'User'), (job) => job.user],
     [ifAny((job) => job.process, 'Program'), (job) => job.process],

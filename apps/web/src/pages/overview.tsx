@@ -58,9 +58,9 @@ function Headline({ totals, hosts }: Overview): View {
         detail={`${formatShare(sum.usableBytes / advertisedBytes)} of advertised`}
       />
       <Stat
-        label="Tare"
+        label="Tare: the rest"
         value={formatAmount(lostBytes)}
-        detail={`${formatAmount(lostBytes / devices)} a card that no job gets`}
+        detail={`${formatAmount(lostBytes / devices)} a card, which no job gets`}
       />
       <Stat
         label={hosts.some(({ status }) => status === 'scheduled') ? 'Hosts online or on schedule' : 'Hosts online'}

@@ -1,15 +1,15 @@
 import { countOf, formatHours, formatMinute } from '@tare/analysis';
-import { schedulerNameOf, type UsageJob } from '@tare/answers';
+import { schedulerNameOf, type WatchedJob } from '@tare/answers';
 import { formatBytes, formatShare } from '@tare/schema';
 import { useRequestContext } from 'hono/jsx-renderer';
 import { Badge, type Column, type SiteEnv, Table, type View } from '../frame/mod.ts';
 
-export function JobState({ state }: Pick<UsageJob, 'state'>): View {
+export function JobState({ state }: Pick<WatchedJob, 'state'>): View {
   if (state === 'ended') return <Badge>ended</Badge>;
   return state === 'running' ? <Badge tone="good">running</Badge> : <Badge tone="warn">no longer watched</Badge>;
 }
 
-function Peak({ peakBytes, limitBytes, fixedShare }: UsageJob): View {
+function Peak({ peakBytes, limitBytes, fixedShare }: WatchedJob): View {
   const share = peakBytes !== null && limitBytes && `${formatShare(Math.min(1, peakBytes / limitBytes))} of the card`;
   return (
     <>
@@ -21,7 +21,7 @@ function Peak({ peakBytes, limitBytes, fixedShare }: UsageJob): View {
 
 interface JobTableProps {
   caption: string;
-  jobs: UsageJob[];
+  jobs: WatchedJob[];
   empty: string;
   /** The heads sort the page's list. */
   sorts?: boolean;
@@ -29,7 +29,7 @@ interface JobTableProps {
 
 export function JobTable({ caption, jobs, empty, sorts }: JobTableProps): View {
   const sort = (key: string): string | undefined => (sorts ? key : undefined);
-  const user: Column<UsageJob> = { head: 'User', sort: sort('user'), cell: (job) => job.user ?? '–' };
+  const user: Column<WatchedJob> = { head: 'User', sort: sort('user'), cell: (job) => job.user ?? '–' };
   return (
     <Table
       caption={caption}

@@ -43,7 +43,7 @@ export const jobShape = z.object({
   fixedShare: z.boolean().describe('It takes a share of any card, so its peak tells nothing of its need.'),
   basis: z.enum(BASES),
 });
-export type UsageJob = z.output<typeof jobShape>;
+export type WatchedJob = z.output<typeof jobShape>;
 
 export const jobsQuerySchema = z.strictObject({
   ...USAGE_FILTER,
@@ -58,7 +58,7 @@ export const jobsQuerySchema = z.strictObject({
 export type JobsQuery = z.output<typeof jobsQuerySchema>;
 
 /** A job that ended while its agent was down is never said to have, but its cards are watched again without it. */
-function stateOf({ endedByMs, lastSeenMs }: StoredJob, cards: KnownCard[]): UsageJob['state'] {
+function stateOf({ endedByMs, lastSeenMs }: StoredJob, cards: KnownCard[]): WatchedJob['state'] {
   const isWatchedWithout = ({ stored }: KnownCard): boolean =>
     stored.lastWatchedMs > lastSeenMs + MISSED_SAMPLES * stored.sampleMs;
   if ((endedByMs ?? -Infinity) >= lastSeenMs || cards.some(isWatchedWithout)) return 'ended';
@@ -73,7 +73,7 @@ function cardsOf(job: StoredJob, cardOf: Map<number, KnownCard>): KnownCard[] {
   return fullestFirst(job).flatMap(({ cardId }) => cardOf.get(cardId) ?? []);
 }
 
-function jobOf(job: StoredJob, cards: KnownCard[], reader?: Reader): UsageJob {
+function jobOf(job: StoredJob, cards: KnownCard[], reader?: Reader): WatchedJob {
   const { id, host, process, scheduler, schedulerJob, framework, foundRunning, peakBytes } = job;
   const { memoryMibSeconds = null, heldMs = 0 } = fullestFirst(job)[0] ?? {};
   const meanBytes = memoryMibSeconds === null || heldMs === 0 ? null : (memoryMibSeconds * MiB * 1000) / heldMs;
@@ -100,7 +100,7 @@ function jobOf(job: StoredJob, cards: KnownCard[], reader?: Reader): UsageJob {
   };
 }
 
-function anonymized(job: UsageJob): UsageJob {
+function anonymized(job: WatchedJob): WatchedJob {
   const deviceIds = job.deviceIds.map((id) => aliasOfCard(id, job.host));
   return { ...job, deviceIds, host: null, user: null, process: null, schedulerJob: null };
 }
@@ -121,7 +121,7 @@ function selectionOf({ all, cards, period }: UsageScope, query: JobsQuery, reade
 }
 
 /** One page of the jobs that ran in a scope, without the cost of counting them all. */
-export function jobsIn(store: Store, scope: UsageScope, query: JobsQuery, reader?: Reader): UsageJob[] {
+export function jobsIn(store: Store, scope: UsageScope, query: JobsQuery, reader?: Reader): WatchedJob[] {
   const { sort = { key: 'startedAt', direction: -1 }, limit = USUAL_LIMIT, cursor: offset } = query;
   const cardOf = byId(scope);
   const stored = listStoredJobs(store, selectionOf(scope, query, reader), { ...sort, limit, offset });
@@ -129,18 +129,22 @@ export function jobsIn(store: Store, scope: UsageScope, query: JobsQuery, reader
   return query.anonymize ? jobs.map(anonymized) : jobs;
 }
 
-export function pageOfJobs(store: Store, scope: UsageScope, query: JobsQuery, reader?: Reader): Page<UsageJob> {
+export function pageOfJobs(store: Store, scope: UsageScope, query: JobsQuery, reader?: Reader): Page<WatchedJob> {
   const items = jobsIn(store, scope, query, reader);
   const [total, end] = [countJobs(store, selectionOf(scope, query, reader)), (query.cursor ?? 0) + items.length];
   return { items, total, next: items.length > 0 && end < total ? `${end}` : null };
 }
 
-export function listJobs(store: Store, query: JobsQuery, reader?: Reader): Page<UsageJob> {
+export function listJobs(store: Store, query: JobsQuery, reader?: Reader): Page<WatchedJob> {
   return pageOfJobs(store, usageScopeOf(store, query), query, reader);
 }
 
 /** With its cards, the fullest first. */
-export function findJob(store: Store, typedId: string, reader?: Reader): { job: UsageJob; cards: KnownCard[] } | null {
+export function findJob(
+  store: Store,
+  typedId: string,
+  reader?: Reader,
+): { job: WatchedJob; cards: KnownCard[] } | null {
   if (!/^\d{1,15}$/.test(typedId)) {
     throw new InputError(`${JSON.stringify(typedId.slice(0, 80))} is not a job's id: \`tare jobs\` lists them`);
   }

@@ -3,7 +3,7 @@ import { readSnapshot, type SavedWorkload, type Store, saveWorkload } from '@tar
 import * as z from 'zod';
 import { readingOfDevice } from '../query/devices.ts';
 import { cohortLookupOf } from '../query/models.ts';
-import { findJob, type UsageJob } from './jobs.ts';
+import { findJob, type WatchedJob } from './jobs.ts';
 import type { KnownCard } from './scope.ts';
 
 export const saveJobSchema = z.strictObject({
@@ -29,13 +29,13 @@ function bareContextBytes(store: Store, { series, model, basis }: KnownCard): nu
 }
 
 /** Why a job says nothing of its need, or null. */
-export function reasonNotToSave({ peakBytes, fixedShare }: UsageJob): string | null {
+export function reasonNotToSave({ peakBytes, fixedShare }: WatchedJob): string | null {
   if (!peakBytes) return 'the driver did not say how much memory it held';
   if (!fixedShare) return null;
   return 'it takes a fixed share of any card, so its peak tells nothing of its need. Run it once with preallocation off, or describe it to `tare fit`';
 }
 
-export function usualWorkloadName({ id, process, basis }: UsageJob): string {
+export function usualWorkloadName({ id, process, basis }: WatchedJob): string {
   return `${process?.slice(0, 100) ?? 'job'} ${id}${basis === 'simulated' ? ' (simulated)' : ''}`;
 }
 

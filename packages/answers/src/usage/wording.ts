@@ -1,6 +1,6 @@
 // What the page and the terminal both say.
 import { countOf, formatMinute } from '@tare/analysis';
-import type { UsageJob } from './jobs.ts';
+import type { WatchedJob } from './jobs.ts';
 import type { Usage } from './usage.ts';
 import type { UsageItem } from './usage-item.ts';
 
@@ -18,7 +18,7 @@ export function describeUnlisted({ cardsWithoutProcesses: count }: UsageItem): s
   return `On ${countOf(count, 'card')} the driver lists no processes, as in a container. The hours there count, but have no jobs or users.`;
 }
 
-export function schedulerNameOf({ scheduler, schedulerJob }: UsageJob): string | null {
+export function schedulerNameOf({ scheduler, schedulerJob }: WatchedJob): string | null {
   if (schedulerJob === null) return null;
   return `${scheduler === 'kubernetes' ? 'pod' : scheduler === 'slurm' ? 'Slurm' : (scheduler ?? 'job')} ${schedulerJob}`;
 }

@@ -52,14 +52,14 @@ function Share({ share, isLowerBound }: { share: number | null; isLowerBound: bo
   );
 }
 
-interface DeviceNameProps {
+interface DeviceCellProps {
   name: string;
   /** Shown whole, since like cards' ids may differ anywhere. */
   id: string;
   href: string;
 }
 
-export function DeviceName({ name, id, href, children }: PropsWithChildren<DeviceNameProps>): View {
+export function DeviceCell({ name, id, href, children }: PropsWithChildren<DeviceCellProps>): View {
   return (
     <span class="wordy device">
       <a href={href}>{name}</a> {children}
@@ -90,9 +90,9 @@ export function DeviceTable({
           head: 'Device',
           sort: sort('model'),
           cell: ({ key, model, id, state, isSoftware }) => (
-            <DeviceName name={model} id={id} href={paths.device(key)}>
+            <DeviceCell name={model} id={id} href={paths.device(key)}>
               <DeviceBadge state={state} /> {isSoftware && <SoftwareBadge />}
-            </DeviceName>
+            </DeviceCell>
           ),
         },
         { head: 'Host', sort: sort('host'), cell: (device) => <HostLink {...device} /> },
@@ -171,9 +171,9 @@ export function ReportTable({
         {
           head: 'Device',
           cell: ({ report: { device }, deviceKey }) => (
-            <DeviceName name={device.name ?? 'Unnamed device'} id={device.id} href={paths.device(deviceKey)}>
+            <DeviceCell name={device.name ?? 'Unnamed device'} id={device.id} href={paths.device(deviceKey)}>
               {device.kind === 'software' && <SoftwareBadge />}
-            </DeviceName>
+            </DeviceCell>
           ),
         },
         { head: 'Host', cell: (stored) => <HostLink host={stored.host} source={stored.source} /> },

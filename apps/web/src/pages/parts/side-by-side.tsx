@@ -54,9 +54,10 @@ function barOf(column: SideColumn, all: SideColumn[]): BarRow[] {
     return [{ label, detail, note, segments: breakdownSegments(breakdown) }];
   }
   const estimated = usable.basis === 'estimated';
-  const note = `${describeSideFigure('usableBytes', usable)}${advertisedBytes ? ` of ${formatBytes(advertisedBytes)}` : ''}`;
+  const note = describeSideFigure('usableBytes', usable);
+  const text = advertisedBytes ? `${note} of ${formatBytes(advertisedBytes)}` : note;
   const name = estimated ? 'Usable, estimated' : 'Usable';
-  const segment = { name, from: 0, to: usable.median ?? usable.min, color: 'blue' as const, estimated, text: note };
+  const segment = { name, from: 0, to: usable.median ?? usable.min, color: 'blue' as const, estimated, text };
   return [{ label, detail, note, segments: [segment] }];
 }
 
