@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { localMachine } from '@tare/gpu';
 import { surveyHost } from '@tare/probes';
 import { GiB, roundDown } from '@tare/schema';
 import { Hub, Machine } from '../fleet/support/fleet.ts';
@@ -26,9 +27,12 @@ test('beside a running job, a probe allocates nothing and the job runs on', need
   }
 });
 
-test('Ctrl-C leaves no memory held', needsGpu, async () => {
-  const { child, output, done } = startTare(['probe', '--api', 'cuda']);
-  await until('the capacity probe', () => output.stderr.includes('capacity'));
+test('Ctrl-C leaves no memory held', needsGpu, async (t) => {
+  const monitor = localMachine();
+  t.after(() => monitor.close());
+  const { device } = await cardNow();
+  const { child, done } = startTare(['probe', '--api', 'cuda']);
+  await until('a probe to hold memory', async () => (await monitor.readUsage(device.id)).usedBytes > 2 * GiB);
   child.kill('SIGINT');
   assert.equal((await done).status, 1);
   const card = await cardNow();

@@ -9,7 +9,7 @@ import {
   type Survey,
 } from '@tare/probes';
 import { type AgentNotice, API_LABELS, LastingFault, messageOf, type ProbeRequest, pause } from '@tare/schema';
-import { type Batch, batchOf, type DueUnit, partOfRun, selectionOf } from './batch.ts';
+import { type Batch, batchOf, type DueUnit, devicesOfBatch, partOfRun } from './batch.ts';
 import { FaultWatch } from './faults.ts';
 import { HealthWatch } from './health.ts';
 import { IdleTracker } from './idle-tracker.ts';
@@ -216,7 +216,7 @@ class Agent {
   private async measure(batch: Batch, units: ProbeUnit[], request: ProbeRequest | null): Promise<void> {
     const { probeOptions, log } = this.options;
     const only = (batch[0].reason === 'request' && request?.probes) || probeOptions.only;
-    const selection = selectionOf(batch, units);
+    const selection = devicesOfBatch(batch, units);
     for (const { unit } of batch) this.tried.add(unit.key);
     this.setActivity(describeBatch(batch));
     this.monitor.probedIds = selection.deviceIds ?? [];

@@ -28,7 +28,7 @@ export function batchOf([first, ...others]: DueUnit[], mostCards = Infinity): Ba
   return batch;
 }
 
-export function selectionOf(batch: Batch, all: ProbeUnit[]): Pick<ProbeOptions, 'deviceIds' | 'skipDeviceIds'> {
+export function devicesOfBatch(batch: Batch, all: ProbeUnit[]): Pick<ProbeOptions, 'deviceIds' | 'skipDeviceIds'> {
   if (batch[0].unit.physicalCardId !== null) return { deviceIds: batch.map(({ unit }) => unit.key) };
   return { skipDeviceIds: all.filter(({ physicalCardId }) => physicalCardId !== null).map(({ key }) => key) };
 }

@@ -21,7 +21,7 @@ import {
 } from '../matrix.ts';
 import type { SimulatedCard } from './card.ts';
 import { Contents } from './contents.ts';
-import type { CardMemory, Extent } from './memory.ts';
+import type { Extent, SimulatedMemory } from './memory.ts';
 
 const LAUNCH_SECONDS = 3e-6;
 const DEFAULT_STACK_BYTES = KiB;
@@ -51,7 +51,7 @@ export class SimulatedDevice implements Device {
 
   constructor(
     private readonly card: SimulatedCard,
-    private readonly memory: CardMemory,
+    private readonly memory: SimulatedMemory,
     /** Stretches every time of this run. */
     private readonly slowness: number,
   ) {

@@ -7,7 +7,7 @@ import type { Machine, Session } from '../machine.ts';
 import type { CardReading, CardUsage, Load } from '../monitors/monitor.ts';
 import type { SimulatedCard } from './card.ts';
 import { SimulatedDevice } from './device.ts';
-import { CardMemory } from './memory.ts';
+import { SimulatedMemory } from './memory.ts';
 
 /** Above Linux's highest process id, so that no real process is taken for a modelled one. */
 const FIRST_PID = 2 ** 22 + 1;
@@ -59,7 +59,7 @@ function loadOf(card: SimulatedCard, usage: CardUsage): Load {
 
 /** A host with one modelled card. A fault hangs or kills a real child, at the first allocation of a MiB or more. */
 export function simulatedMachine(card: SimulatedCard): Machine {
-  const memory = new CardMemory(card);
+  const memory = new SimulatedMemory(card);
   const draw = createHash('sha256').update(`${card.seed}`).digest().readInt32LE() / 2 ** 31;
   const [name, kind] = card.display ? (['desktop', 'graphics'] as const) : (['another job', 'compute'] as const);
   const others: Holder[] = card.otherProcessBytes

@@ -13,7 +13,7 @@ export const overlapBytes = (a: Extent, b: Extent): number =>
   Math.max(0, Math.min(a.end, b.end) - Math.max(a.start, b.start));
 
 /** The card's pages: the fast part, then the slow part, then host RAM. Like a GPU's, they need not be contiguous. */
-export class CardMemory {
+export class SimulatedMemory {
   readonly hostLinkBytesPerSecond: number;
   private readonly onCard: Extent;
   private readonly zones: (Extent & { bytesPerSecond: number })[];
