@@ -7,7 +7,7 @@ const LEAST_SHARE_SHOWN = 0.87;
 /** Below this size NVIDIA has sold many models that the catalogue lacks, so a brand and a size prove nothing. */
 const LEAST_TELLING_BYTES = 10 * GiB;
 
-export function isCutShort(name: string): boolean {
+export function isTruncatedName(name: string): boolean {
   return name.endsWith('...');
 }
 

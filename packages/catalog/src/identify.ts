@@ -2,7 +2,7 @@ import type { DeviceInfo } from '@tare/schema';
 import type { Card } from './card.ts';
 import { LAPTOP_PCI_IDS } from './cards/pci-ids.ts';
 import type { Catalog } from './catalog.ts';
-import { cardsCutTo, isCutShort } from './cut-name.ts';
+import { cardsCutTo, isTruncatedName } from './cut-name.ts';
 import { readSpelling, type Spelling, vendorOfName } from './spelling.ts';
 
 export type DeviceIdentity = Partial<
@@ -25,7 +25,7 @@ export function identifyCard(catalog: Catalog, device: DeviceIdentity, totalByte
   const chosen =
     catalog.byTeamAlias.get(name.toLowerCase()) ?? catalog.byTeamAlias.get(device.name?.toLowerCase() ?? '');
   if (chosen) return chosen;
-  if (isCutShort(name)) return bySize(cardsCutTo(catalog.cards, name, totalBytes), totalBytes);
+  if (isTruncatedName(name)) return bySize(cardsCutTo(catalog.cards, name, totalBytes), totalBytes);
   const spelling = readSpelling(name);
   const named = byName(catalog, name, spelling, device);
   // A name that is unknown but definite may be another product on the same chip, so the PCI id cannot overrule it.

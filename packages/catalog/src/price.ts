@@ -53,7 +53,8 @@ export function withPrice(card: Card, currencies: Currencies): Card {
   const given = quote ?? dollars(card.launchPriceUsd);
   if (!given) return card;
   const { team } = currencies;
-  const [usd, amount] = [convert(given, DOLLAR, currencies), convert(given, team, currencies)];
+  const usd = convert(given, DOLLAR, currencies);
+  const amount = convert(given, team, currencies);
   const basis = quote ? 'quote' : (card.priceKind ?? 'launch');
   return { ...card, quote, price: { usd, basis, amount, currency: team.code, given } };
 }

@@ -47,7 +47,8 @@ function searchableOf(card: Card): Searchable {
   const known = searchables.get(card);
   if (known) return known;
   const { vendor, memoryType, architecture, segment, formFactor } = card;
-  const socket = formFactor === 'module' ? (vendor === 'nvidia' ? 'sxm' : 'oam') : formFactor === 'pcie' && 'pcie';
+  const moduleSocket = vendor === 'nvidia' ? 'sxm' : 'oam';
+  const socket = formFactor === 'module' ? moduleSocket : formFactor === 'pcie' && 'pcie';
   const use = segment === 'laptop' ? 'maxq' : segment === 'desktop' && segment;
   const names = [card.name, ...card.aliases].map((name) => readName(name, card));
   const facts = [vendor, memoryType, architecture, socket, use, card.advertisedBytes / GiB];
@@ -132,7 +133,8 @@ export function bestCards(cards: Card[], text: string): Card[] {
 export function nameMatches(name: string, text: string, sizeBytes: number | null = null): boolean {
   const typed = readTypedName(text);
   const sizesInName = [...name.matchAll(/(\d+) ?gi?b\b/gi)].map(([, size]) => Number(size) * GiB);
-  const [sizes, ownVendor] = [sizeBytes === null ? sizesInName : [sizeBytes], vendorOfName(name)];
+  const sizes = sizeBytes === null ? sizesInName : [sizeBytes];
+  const ownVendor = vendorOfName(name);
   if (typed.sizeBytes !== null && !sizes.includes(typed.sizeBytes)) return false;
   if (typed.vendor !== null && ownVendor !== null && typed.vendor !== ownVendor) return false;
   if (!typed.families.every((family) => family.test(name))) return false;

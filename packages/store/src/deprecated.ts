@@ -4,6 +4,10 @@ export type {
   /** @deprecated Use `StepProgress`. */
   StepProgress as Progress,
 } from './derived/rebuild.ts';
+export type {
+  /** @deprecated Use `ReportSender`. */
+  ReportSender as Sender,
+} from './derived/runs.ts';
 export {
   /** @deprecated Use `FleetSnapshot`. */
   type FleetSnapshot as Present,

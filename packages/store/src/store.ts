@@ -101,7 +101,8 @@ export function keptWhile<Value>(
 ): (store: Store) => Value {
   const keptOf = perStore((): { last?: { version: string | number; value: Value } } => ({}));
   return (store) => {
-    const [kept, version] = [keptOf(store), versionOf(store)];
+    const kept = keptOf(store);
+    const version = versionOf(store);
     if (kept.last?.version !== version) kept.last = { version, value: make(store) };
     return kept.last.value;
   };

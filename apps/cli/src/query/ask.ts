@@ -32,7 +32,8 @@ async function askAllPages(
   { name, joinPages }: QueryDeclaration,
   parameters: object,
 ): Promise<Page<unknown>> {
-  const [path, query] = [`/api/v1/${name}`, { ...parameters, limit: MAX_PAGE_ITEMS }];
+  const path = `/api/v1/${name}`;
+  const query = { ...parameters, limit: MAX_PAGE_ITEMS };
   const whole = await askServer<Page<unknown>>(server, path, { query });
   while (whole.next !== null) {
     const page = await askServer<Page<unknown>>(server, path, { query: { ...query, cursor: whole.next } });

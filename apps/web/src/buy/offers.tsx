@@ -93,7 +93,7 @@ function OptionName({ offer, isRecommended }: { offer: Offer; isRecommended: boo
 }
 
 /** One column for each workload, with its verdict and headroom. */
-export function Options({ groups, purchase }: { groups: OfferGroup[]; purchase: Purchase }): View {
+export function OptionsTable({ groups, purchase }: { groups: OfferGroup[]; purchase: Purchase }): View {
   const { recommendation, workloads, usage } = purchase;
   const columns: Column<Offer>[] = [
     { head: 'Rank', cell: ({ rank }) => rank },

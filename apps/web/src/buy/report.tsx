@@ -14,7 +14,7 @@ import {
   VENDORS_FIGURES,
 } from '@tare/answers';
 import { type Column, Panel, Prose, Table, useUrlWith, type View } from '../frame/mod.ts';
-import { Options, SpeedsPanel, VendorsFigures } from './offers.tsx';
+import { OptionsTable, SpeedsPanel, VendorsFigures } from './offers.tsx';
 import { Workloads } from './workloads.tsx';
 
 function Points({ title, points }: { title: string; points: string[] }): View {
@@ -98,7 +98,7 @@ export function PurchaseReport({ purchase, showsAll }: { purchase: Purchase; sho
         hint="An estimated card counts only if the bottom of its range is enough for the top of each job's."
         actions={hiddenCount > 0 && <a href={useUrlWith({ more: true })}>Show all {offers.length + hiddenCount}</a>}
       >
-        <Options groups={groups} purchase={purchase} />
+        <OptionsTable groups={groups} purchase={purchase} />
         {leftOut && (
           <p class="muted small">
             {leftOut}{' '}

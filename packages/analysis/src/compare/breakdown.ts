@@ -38,7 +38,10 @@ export function breakdownOf(setup: Setup, model: CardModel, readings: Reading[])
   if (setup.totalBytes === null) return null;
   const { eccBytes, hiddenBytes } = stepsAboveTotal(setup, model);
   const count = readings.length;
-  let [usableBytes, contextBytes, reservedBytes, otherProcessBytes] = [0, 0, 0, 0];
+  let usableBytes = 0;
+  let contextBytes = 0;
+  let reservedBytes = 0;
+  let otherProcessBytes = 0;
   for (const { figures } of readings) {
     usableBytes += figures.usableBytes ?? 0;
     contextBytes += figures.contextBytes ?? 0;

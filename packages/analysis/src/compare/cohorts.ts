@@ -1,9 +1,10 @@
 import { type Api, type Basis, basisOf, GiB } from '@tare/schema';
+import { groupBy } from '../group-by.ts';
 import { byMethod, exceptionOf } from '../record/figure-set.ts';
 import type { CardModel, Reading, Setup, StoredSource } from '../record/reading.ts';
 import { type Breakdown, breakdownOf } from './breakdown.ts';
 import { METRIC_NAMES, type MetricName } from './metrics.ts';
-import { groupBy, type Summary, selectRank, summarizeInPlace } from './statistics.ts';
+import { type Summary, selectRank, summarizeInPlace } from './statistics.ts';
 
 /** Devices are compared only with those that agree in all of this. */
 export interface Cohort {

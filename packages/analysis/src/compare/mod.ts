@@ -1,3 +1,4 @@
+export * from '../group-by.ts';
 export * from './breakdown.ts';
 export * from './cohorts.ts';
 export * from './metrics.ts';

@@ -15,7 +15,8 @@ export function verdictOfDifference(metric: MetricName, difference: number, tole
  */
 export function medianDifference(metric: MetricName, differences: number[], tolerance: number): number {
   const values = new Float64Array(differences);
-  const [low, high] = [selectRank(values, (values.length - 1) >> 1), selectRank(values, values.length >> 1)];
+  const low = selectRank(values, (values.length - 1) >> 1);
+  const high = selectRank(values, values.length >> 1);
   const rankOf = (value: number): number => EFFECT_VERDICTS.indexOf(verdictOfDifference(metric, value, tolerance));
   if (high - low <= tolerance || rankOf(low) === rankOf(high)) return (low + high) / 2;
   return rankOf(low) < rankOf(high) ? low : high;

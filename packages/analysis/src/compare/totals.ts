@@ -1,8 +1,8 @@
 import { apiLabel } from '@tare/schema';
+import { groupBy } from '../group-by.ts';
 import { mainReadingOf, type Reading, type StoredSource } from '../record/reading.ts';
 import { addBreakdowns, type Breakdown, breakdownOf, breakdownTotalBytes } from './breakdown.ts';
 import type { Cohort, CohortLookup } from './cohorts.ts';
-import { groupBy } from './statistics.ts';
 import { compareValues } from './words.ts';
 
 const GROUP_NAMES = {

@@ -25,7 +25,8 @@ const DRIFT_METRIC_INDICES = DRIFT_METRICS.map((name) => METRIC_NAMES.indexOf(na
 export function lacksFiguresSinceChange({ periods, changes }: SeriesPast): boolean {
   const shifts = changes.at(-1)?.shifts;
   if (!shifts || DRIFT_METRIC_INDICES.every((index) => !Number.isNaN(shifts[index]))) return false;
-  const [before, after] = [periods.at(-2)?.last, periods.at(-1)?.first];
+  const before = periods.at(-2)?.last;
+  const after = periods.at(-1)?.first;
   if (!before || !after) return false;
   return DRIFT_METRICS.some(
     (name) =>

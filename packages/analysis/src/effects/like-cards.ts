@@ -25,7 +25,8 @@ export function likeCards(metric: MetricName, { sides }: Contrast, untilMs: numb
 export function betweenLikeCards(metric: MetricName, [from, to]: [Reading[], Reading[]]): MeasuredEffect {
   const summaryOf = (side: Reading[]): Summary =>
     summarize(knownValues(side, ({ figures }) => figureOnIdleCard(figures, metric))) as Summary;
-  const [was, is] = [summaryOf(from), summaryOf(to)];
+  const was = summaryOf(from);
+  const is = summaryOf(to);
   const difference = is.median - was.median;
   const verdict = verdictOfDifference(
     metric,

@@ -35,7 +35,8 @@ function stepWith({ metric, place }: FigureColumn, steps: Change[], untilMs: num
 /** Card by card and not figure by figure, so that each card is fetched from memory once. */
 export function figureColumnsOf(metrics: MetricName[], cards: Change[][], untilMs: number): FigureColumn[] {
   const columns = metrics.map((metric) => {
-    const [baselines, differences] = [new Float64Array(cards.length), new Float64Array(cards.length)];
+    const baselines = new Float64Array(cards.length);
+    const differences = new Float64Array(cards.length);
     return { metric, place: METRIC_NAMES.indexOf(metric), count: 0, baselines, differences };
   });
   for (const steps of cards) {

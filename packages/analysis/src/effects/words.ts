@@ -43,7 +43,8 @@ export function describePairing({ pairing }: PairedEffect): string {
 }
 
 export function describeRange({ metric, baseline, minDifference, maxDifference, devices }: PairedEffect): string {
-  const [low, high] = [amountOf(metric, minDifference, baseline), amountOf(metric, maxDifference, baseline)];
+  const low = amountOf(metric, minDifference, baseline);
+  const high = amountOf(metric, maxDifference, baseline);
   if (low !== high) return `${low} to ${high}`;
   return devices > 1 ? 'all equal' : '';
 }

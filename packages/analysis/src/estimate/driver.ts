@@ -23,7 +23,8 @@ function hiddenOf(card: EstimatedCard, sizeBytes: number, hiding: RegExp): ByteS
 function nvidiaLosses(card: EstimatedCard, sizeBytes: number): DriverLosses {
   const isBeforeGsp = isBuiltOn(card, /tesla|fermi|kepler|maxwell|pascal|volta/i);
   const leastBytes = (isBeforeGsp || !card.architecture ? 32 : 150) * MiB;
-  const mostBytes = (isBeforeGsp ? 160 : card.segment === 'datacenter' ? 480 : 400) * MiB;
+  const mostMiBWithGsp = card.segment === 'datacenter' ? 480 : 400;
+  const mostBytes = (isBeforeGsp ? 160 : mostMiBWithGsp) * MiB;
   return {
     hidden: hiddenOf(card, sizeBytes, /hopper|blackwell/i),
     reserve: capped({ low: leastBytes + sizeBytes * 0.002, high: mostBytes + sizeBytes * 0.0065 }, sizeBytes),

@@ -50,7 +50,9 @@ export function estimateUsable(
     ...choice,
     ecc: choice.ecc ?? (evidence.device && eccShownBy(evidence.device)),
   });
-  const offer = (card.sharesHostMemory ? offeredHostMemoryOf : offeredMemoryOf)(card, evidence, assumes);
+  const offer = card.sharesHostMemory
+    ? offeredHostMemoryOf(card, evidence, assumes)
+    : offeredMemoryOf(card, evidence, assumes);
   if (offer === null) return null;
 
   const { total, offered } = offer;
@@ -65,6 +67,7 @@ export function estimateUsable(
   const low = Math.max(0, roundDown(left.low, MiB));
   const high = Math.max(low, Math.min(Math.floor(total.high), roundUp(left.high, MiB)));
   const displayBytes = choice.display === false ? 0 : unassumedDisplayBytes(card, total.high, assumes);
+  const indirectEvidence = context.isMeasured || isMac ? 'relatives' : 'assumptions';
   return {
     basis: 'estimated',
     api,
@@ -76,7 +79,7 @@ export function estimateUsable(
     offeredBytes: wholeBytes(offered),
     contextBytes: wholeBytes(context),
     displayBytes,
-    from: offer.isReported ? 'reported' : context.isMeasured || isMac ? 'relatives' : 'assumptions',
+    from: offer.isReported ? 'reported' : indirectEvidence,
     reasons: [
       ...[total, offered, ...losses].map(({ reason }) => reason),
       `That leaves ${formatSpan({ low, high })} for one process on an idle card: ${describeAssumed(assumes)}.`,

@@ -41,7 +41,8 @@ function readSizes(seen: Observation, { reserve }: DriverLosses, expected: Sizes
 /** Few sources state ECC, but it takes far more than any reserve varies by. */
 function eccBytesOf(seen: Observation, boxBytes: number, losses: DriverLosses): number {
   const eccBytes = boxBytes * eccShareOf(seen);
-  const [on, off] = [sizesOf(point(boxBytes - eccBytes), losses), sizesOf(point(boxBytes), losses)];
+  const on = sizesOf(point(boxBytes - eccBytes), losses);
+  const off = sizesOf(point(boxBytes), losses);
   return seen.totalBytes < (on.total.high + off.offered.low) / 2 ? eccBytes : 0;
 }
 
@@ -57,12 +58,9 @@ function offeredByDevice(device: Observation): OfferedMemory {
   const losses = driverLossesOf(device, boxBytes ?? totalBytes);
   const expected = boxBytes === null ? null : sizesOf(point(boxBytes - eccBytesOf(device, boxBytes, losses)), losses);
   const { offered } = readSizes(device, losses, expected);
-  const why =
-    reservedBytes !== null
-      ? `Its driver reserves ${formatBytes(reservedBytes)}.`
-      : offered.low === totalBytes
-        ? 'No reserve is left to come off that total.'
-        : `The tool states no reserve. A driver keeps up to ${formatBytes(losses.reserve.high)}, ${losses.cause}.`;
+  let why = `The tool states no reserve. A driver keeps up to ${formatBytes(losses.reserve.high)}, ${losses.cause}.`;
+  if (reservedBytes !== null) why = `Its driver reserves ${formatBytes(reservedBytes)}.`;
+  else if (offered.low === totalBytes) why = 'No reserve is left to come off that total.';
   return {
     total: step(point(totalBytes), 'Total', 'The driver has reported this.'),
     offered: step(offered, OFFERED, why),

@@ -45,7 +45,8 @@ const SYSTEM_LABELS = { linux: 'Linux', windows: 'Windows', macos: 'macOS' };
 const ECC_LABELS = { on: 'ECC on', off: 'ECC off', none: 'no ECC', either: 'ECC on or off' };
 
 export function describeAssumed({ os, ecc, display }: AssumedSetup): string {
-  const screen = display === null ? 'any display' : display ? 'with a display' : 'no display';
+  const knownScreen = display ? 'with a display' : 'no display';
+  const screen = display === null ? 'any display' : knownScreen;
   return [SYSTEM_LABELS[os], ecc && ECC_LABELS[ecc], screen].filter(Boolean).join(', ');
 }
 

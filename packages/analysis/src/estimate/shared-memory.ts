@@ -42,6 +42,16 @@ function shareOf(card: EstimatedCard, ramBytes: number, { os }: AssumedSetup): [
       ];
 }
 
+function gpuShareOf(
+  card: EstimatedCard,
+  ramBytes: number,
+  evidence: EstimateEvidence,
+  setup: AssumedSetup,
+): [ByteSpan, why: string] {
+  if (evidence.device) return [{ low: ramBytes / 2, high: ramBytes }, 'The host is assumed to keep up to half.'];
+  return card.vendor === 'apple' ? workingSetOf(ramBytes, evidence) : shareOf(card, ramBytes, setup);
+}
+
 /** Of a chip that shares the host's memory. Null where not even the size of that is known. */
 export function offeredHostMemoryOf(
   card: EstimatedCard,
@@ -52,11 +62,7 @@ export function offeredHostMemoryOf(
   const ramBytes = device?.totalBytes ?? card.advertisedBytes;
   if (ramBytes === null) return null;
   const isMac = card.vendor === 'apple';
-  const [span, why] = device
-    ? [{ low: ramBytes / 2, high: ramBytes }, 'The host is assumed to keep up to half.']
-    : isMac
-      ? workingSetOf(ramBytes, evidence)
-      : shareOf(card, ramBytes, setup);
+  const [span, why] = gpuShareOf(card, ramBytes, evidence, setup);
   return {
     total: step(
       point(ramBytes),

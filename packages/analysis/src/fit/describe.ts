@@ -49,7 +49,8 @@ export function formatGrid(grid: number[]): string {
 function describeModel(model: LanguageModel): unknown[] {
   const { name, parameters, precision, task, loraRank, optimizer, cachePrecision, memoryFraction } = model;
   const stored = storedWeightsOf(model);
-  const form = stored && stored.format !== 'safetensors' ? stored.format : task === 'qlora' ? 'NF4' : precision;
+  const loadedAs = task === 'qlora' ? 'NF4' : precision;
+  const form = stored && stored.format !== 'safetensors' ? stored.format : loadedAs;
   return [
     name,
     `${formatNumber(parameters / 1e9, 2)}B parameters in ${form}`,

@@ -18,8 +18,12 @@ export function stepBytesOf(cardMemory: CardMemory): number {
 /** What one process's buffers take beyond their sizes. */
 export function roundingCost(buffers: Buffers[], cardMemory: CardMemory): ByteRange {
   const { sharedUpToBytes, sharedBlockBytes } = cardMemory.costs.granularity ?? USUAL_GRANULARITY;
-  const [stepBytes, blockBytes] = [stepBytesOf(cardMemory), sharedBlockBytes ?? 0];
-  let [sureBytes, possibleBytes, sharedBytes, sharedBlocks] = [0, 0, 0, 0];
+  const stepBytes = stepBytesOf(cardMemory);
+  const blockBytes = sharedBlockBytes ?? 0;
+  let sureBytes = 0;
+  let possibleBytes = 0;
+  let sharedBytes = 0;
+  let sharedBlocks = 0;
   for (const { bytes, count } of buffers) {
     if (bytes === 0) continue;
     const perBlock = Math.floor(blockBytes / roundUp(bytes, SHARED_ALIGNMENT_BYTES));

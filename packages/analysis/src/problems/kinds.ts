@@ -15,7 +15,8 @@ export interface ProblemKind {
 const kind =
   (severity: Severity) =>
   (title: string, clears: string, advice: string): ProblemKind => ({ title, severity, advice, clears });
-const [critical, warning] = [kind('critical'), kind('warning')];
+const critical = kind('critical');
+const warning = kind('warning');
 
 const PROBED_AGAIN = 'the probe that found it runs clean';
 const COUNTED_AGAIN = "the card's agent, or a newer dump, no longer reports it";

@@ -14,13 +14,13 @@ interface SimilarJobs extends JobTotals {
   peakBytes: number | null;
 }
 
-export interface JobDemand {
+export interface JobsAndHours {
   jobs: number;
   cardHours: number;
 }
 
 export interface DemandCoverage
-  extends Record<'held' | 'undecided' | 'byMemory' | 'byCardCount' | 'byBoth', JobDemand> {
+  extends Record<'held' | 'undecided' | 'byMemory' | 'byCardCount' | 'byBoth', JobsAndHours> {
   jobShare: number;
   cardHourShare: number;
 }
@@ -29,7 +29,7 @@ const NONE: JobTotals = { jobs: 0, heldMs: 0 };
 const add = (a: JobTotals, b: JobTotals): JobTotals => ({ jobs: a.jobs + b.jobs, heldMs: a.heldMs + b.heldMs });
 const subtract = (a: JobTotals, b: JobTotals): JobTotals => ({ jobs: a.jobs - b.jobs, heldMs: a.heldMs - b.heldMs });
 
-export function demandOf(totals: JobTotals[]): JobDemand {
+export function demandOf(totals: JobTotals[]): JobsAndHours {
   const { jobs, heldMs } = totals.reduce(add, NONE);
   return { jobs, cardHours: hoursOf(heldMs) };
 }
@@ -67,7 +67,7 @@ function peakLimitsOf({ usable, context }: CardMemory): { sureBytes: number; mos
   return { sureBytes: usable.lowBytes + context.lowBytes, mostBytes: usable.highBytes + context.highBytes };
 }
 
-function demandBetween(distributions: PeakDistribution[], fromBytes: number, toBytes: number): JobDemand {
+function demandBetween(distributions: PeakDistribution[], fromBytes: number, toBytes: number): JobsAndHours {
   return demandOf(distributions.map(({ upTo }) => subtract(upTo(toBytes), upTo(fromBytes))));
 }
 

@@ -95,7 +95,8 @@ export function filledIn(set: FigureSet, other: FigureSet): FigureSet {
 /** Two values of a figure can be set against each other if they were taken by one method, and neither was cut short. */
 export function areComparable(a: FigureSet, b: FigureSet, metric: MetricName): boolean {
   if (a.exceptions === null && b.exceptions === null) return true;
-  const [first, second] = [exceptionOf(a, metric), exceptionOf(b, metric)];
+  const first = exceptionOf(a, metric);
+  const second = exceptionOf(b, metric);
   const isSameMethod = first.methodVersion === second.methodVersion && first.isLowerBound === second.isLowerBound;
   return isSameMethod && !isCutShort(a, metric);
 }

@@ -1,5 +1,6 @@
 // Tells apart the cards that go by one id. A UUID follows a card from host to host, unless something proves two cards.
 
+import { groupBy } from '../group-by.ts';
 import type { ReportStamp } from './figure-set.ts';
 import type { Setup } from './reading.ts';
 
@@ -59,22 +60,18 @@ function areTwoCards(reports: CardLocation[]): boolean {
     if (!previous || locationKeyOf(previous) === locationKeyOf(report)) continue;
     // What agents held at one time is known better from their heartbeats.
     const isTooQuick = report.measuredAtMs - previous.measuredAtMs < LEAST_MOVE_MS;
-    if (++moves > 2 || (isTooQuick && !report.isFromAgent && !isOneMachine)) return true;
+    moves += 1;
+    if (moves > 2 || (isTooQuick && !report.isFromAgent && !isOneMachine)) return true;
   }
   return false;
 }
 
 /** The places that hold another card than one of the places before them. Takes reports in the order of time. */
 function rivalPlaces(reports: CardLocation[]): Set<string> {
-  const spans = new Map<string, CardLocation[]>();
-  for (const report of reports) {
-    if (report.host === null) continue;
-    const place = locationKeyOf(report);
-    if (!spans.get(place)?.push(report)) spans.set(place, [report]);
-  }
+  const located = reports.filter(({ host }) => host !== null);
   const rivals = new Set<string>();
   let earlier: CardLocation[][] = [];
-  for (const [place, own] of spans) {
+  for (const [place, own] of groupBy(located, locationKeyOf)) {
     const [{ measuredAtMs: startMs, isFromAgent, deviceId }] = own as [CardLocation];
     // A place that had its last report long before is one that the card has left.
     const mayStillHold = (other: CardLocation[]): boolean =>
@@ -122,7 +119,9 @@ export function intoCards<Report extends CardLocation>(
       const claim = claimOf(report);
       const rivalPlace = rivals.has(locationKeyOf(report)) ? locationKeyOf(report) : '';
       const distinction = model + (claim ? JSON.stringify([claim.agent, claim.machine]) : rivalPlace);
-      if (!cards.get(distinction)?.push(report)) cards.set(distinction, [report]);
+      const card = cards.get(distinction) ?? [];
+      card.push(report);
+      cards.set(distinction, card);
     }
   }
   return [...cards].map(([distinction, own]) => ({ distinction, reports: own }));

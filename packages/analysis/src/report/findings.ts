@@ -36,6 +36,14 @@ function fallsBackByDesign(report: Report): boolean {
 const SIZE_BY_USABLE =
   'A job that outgrows the card gets no error, and runs at the speed of the host link. Size it by usable.';
 
+function adviceOnApiCap({ device, api }: Report): string {
+  if (isAmdApu(device)) return HOST_SHARE_ADVICE.amdApu;
+  if (api === 'opencl') {
+    return "With AMD's driver, GPU_MAX_HEAP_SIZE=100, GPU_MAX_ALLOC_PERCENT=100 and GPU_SINGLE_ALLOC_PERCENT=100 lift the cap.";
+  }
+  return 'Look for a limit set by a scheduler, a container or the environment, or try another API.';
+}
+
 const RULES: Partial<Record<FindingCode, (report: Report) => Wording | null>> = {
   busy: ({ device, memory: { otherProcessBytes, apiVisibleBytes, fullSpeedBytes, limitedBy } }) => {
     if (device.kind !== 'discrete' || otherProcessBytes !== null || limitedBy === 'budget' || fullSpeedBytes === null)
@@ -93,11 +101,7 @@ const RULES: Partial<Record<FindingCode, (report: Report) => Wording | null>> = 
     if (shownBytes >= (bytesLeftOf(report) ?? 0) * API_CAP_SHARE) return null;
     return {
       message: `${apiOf(report)} shows ${formatBytes(apiVisibleBytes)} of the card's ${formatBytes(totalBytes)}.`,
-      advice: isAmdApu(report.device)
-        ? HOST_SHARE_ADVICE.amdApu
-        : report.api === 'opencl'
-          ? "With AMD's driver, GPU_MAX_HEAP_SIZE=100, GPU_MAX_ALLOC_PERCENT=100 and GPU_SINGLE_ALLOC_PERCENT=100 lift the cap."
-          : 'Look for a limit set by a scheduler, a container or the environment, or try another API.',
+      advice: adviceOnApiCap(report),
     };
   },
 

@@ -28,7 +28,8 @@ function isRepaired({ repairs, rowRemapPending, rowRemapFailed, pageRetirementPe
 
 const RULES: Partial<Record<HealthCode, (health: CardHealth) => Wording | null>> = {
   'ecc-uncorrectable': (health) => {
-    const [sinceLoad, lifetime] = [health.uncorrectableErrors ?? 0, health.lifetimeUncorrectableErrors ?? 0];
+    const sinceLoad = health.uncorrectableErrors ?? 0;
+    const lifetime = health.lifetimeUncorrectableErrors ?? 0;
     const level = Math.max(sinceLoad, lifetime);
     if (sinceLoad > 0) {
       const inAll = lifetime > sinceLoad ? `, and ${formatNumber(lifetime)} in its life` : '';

@@ -10,6 +10,7 @@ export interface ApiResult {
 /** A lighter context is no reason to leave the vendor's own API, but a cap on the memory that it shows is. */
 const COMPARABLE_SHARE = 0.9;
 
+/** A usable figure counts for more than a clean run. */
 const worthOf = ({ usableBytes, clean = true }: ApiResult): number => 2 * Number(usableBytes !== null) + Number(clean);
 const rankOf = ({ api }: ApiResult): number => (api !== null && APIS.includes(api) ? APIS.indexOf(api) : APIS.length);
 

@@ -78,7 +78,8 @@ function reportedBasis(report: Report): Basis {
 /** The steps from advertised down to usable. They always add up. */
 export function waterfall(report: Report, card: AdvertisedCard | null = null): Waterfall {
   const { memory } = report;
-  const [measured, reported] = [basisOf(report), reportedBasis(report)];
+  const measured = basisOf(report);
+  const reported = reportedBasis(report);
   const { totalBytes, usableBytes } = memory;
   const isLowerBound = lowerBoundCause(report, 'usableBytes') !== null;
   const usable = usableBytes === null ? [] : [step('usable', 'level', usableBytes, measured)];

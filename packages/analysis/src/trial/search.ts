@@ -30,7 +30,8 @@ export async function searchSmallest(
     if (trial.outcome === 'succeeded') search.leastBytes = trial.usableBytes;
     else search.tooLittleBytes = trial.usableBytes;
 
-    const [lowBytes, highBytes] = [search.tooLittleBytes ?? 0, search.leastBytes];
+    const lowBytes = search.tooLittleBytes ?? 0;
+    const highBytes = search.leastBytes;
     if (highBytes === null || highBytes - lowBytes <= Math.max(FINEST_BYTES, FINEST_SHARE * highBytes)) break;
     const peakBytes = trial.peakBytes - contextBytes + FINEST_BYTES / 2;
     const triesPeak = search.trials.length === 1 && peakBytes > 0 && peakBytes < highBytes - FINEST_BYTES;

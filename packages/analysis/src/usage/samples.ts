@@ -50,7 +50,8 @@ export function samplesOfSpan(span: UsageSpan, periodStartMs: number): UsageSamp
 }
 
 export function joinSamples(a: UsageSample, b: UsageSample): UsageSample {
-  const [firstMs, lastMs] = [Math.min(a.firstMs, b.firstMs), Math.max(a.lastMs, b.lastMs)];
+  const firstMs = Math.min(a.firstMs, b.firstMs);
+  const lastMs = Math.max(a.lastMs, b.lastMs);
   return Object.assign(addUsageSums(a, b), { startMs: a.startMs, firstMs, lastMs });
 }
 

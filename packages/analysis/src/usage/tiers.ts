@@ -27,7 +27,8 @@ export function coverWithTiers(
   [tier, ...finer]: Tier[] = ['week', 'day', 'hour'],
 ): (TimeRange & { tier: Tier })[] {
   if (!tier || range.fromMs >= range.toMs) return [];
-  const [fromMs, toMs] = [roundUp(range.fromMs, TIER_MS[tier]), roundDown(range.toMs, TIER_MS[tier])];
+  const fromMs = roundUp(range.fromMs, TIER_MS[tier]);
+  const toMs = roundDown(range.toMs, TIER_MS[tier]);
   if (fromMs >= toMs) return coverWithTiers(range, finer);
   return [
     ...coverWithTiers({ fromMs: range.fromMs, toMs: fromMs }, finer),

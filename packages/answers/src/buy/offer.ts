@@ -85,7 +85,8 @@ export function offerOf(model: ModelForSale, cardCount: number, criteria: Purcha
   const candidate = fullest?.candidate ?? model.usual;
   const { card, report, cardMemory } = candidate;
   const { lowBytes, highBytes } = cardMemory.usable;
-  const [name, price] = [modelNameOf(candidate), priceOf(card)];
+  const name = modelNameOf(candidate);
+  const price = priceOf(card);
   const offer: Offer = {
     name,
     option: cardCount > 1 ? `${cardCount} × ${name}` : name,
@@ -129,7 +130,9 @@ export function smallestOfferOf(model: ModelForSale, criteria: PurchaseCriteria)
   const { jobs, history, budget, maxCards } = criteria;
   if (maxCards === null) return offerAsSaved(model, criteria);
   const { card, cardMemory } = model.usual;
-  const [dies, step, price] = [diesOf(model.usual), card?.gpusPerBoard ?? 1, priceOf(card)];
+  const dies = diesOf(model.usual);
+  const step = card?.gpusPerBoard ?? 1;
+  const price = priceOf(card);
   const cardsFor = (devices: number): number => roundUp(Math.ceil(devices / dies), step);
   const within = (most: number): number => Math.max(step, roundDown(most, step));
   const allowed = isBuiltIn(card) ? 1 : within(maxCards);

@@ -93,7 +93,8 @@ function chosenWorkloads({ jobs }: PurchaseCriteria, offers: Offer[]): ChosenWor
 }
 
 function rank(store: Store, query: PurchaseQuery): Ranking {
-  const [criteria, estimator] = [criteriaOf(store, query), estimatorOf(store)];
+  const criteria = criteriaOf(store, query);
+  const estimator = estimatorOf(store);
   const { jobs, history, budget, maxCards } = criteria;
   const { sort = history ? 'card-hours' : 'price' } = query;
   const apis = jobs.map(({ saved }) => saved.workload.api);
@@ -106,7 +107,8 @@ function rank(store: Store, query: PurchaseQuery): Ranking {
 
   const typed = options.flatMap(({ key, count }) => {
     const model = models.get(key);
-    return model ? (count === null ? smallestOfferOf(model, criteria) : offerOf(model, count, criteria)) : [];
+    if (!model) return [];
+    return count === null ? smallestOfferOf(model, criteria) : offerOf(model, count, criteria);
   });
   const shortlist = [...new Map(typed.map((offer) => [offer.option, offer])).values()];
   const isShortlist = options.length > 0;

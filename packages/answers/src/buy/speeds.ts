@@ -1,8 +1,15 @@
 // The speeds that Tare measured on one card of an option. They stand apart from the vendor's, and rank nothing.
 
 import { isLowerBound, withBound } from '@tare/analysis';
-import { apiLabel, basisOf, METRICS, type Report, SPEED_METRIC_NAMES, type SpeedMetricName } from '@tare/schema';
-import { formatTeraflops } from '../catalog/mod.ts';
+import {
+  apiLabel,
+  basisOf,
+  formatTeraflops,
+  METRICS,
+  type Report,
+  SPEED_METRIC_NAMES,
+  type SpeedMetricName,
+} from '@tare/schema';
 import type { Offer } from './offer.ts';
 import type { CardSpeeds } from './shapes.ts';
 

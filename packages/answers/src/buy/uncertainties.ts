@@ -44,7 +44,8 @@ function aboutJobs({ jobs }: Offer, { workloads }: Ranking): Uncertainty[] {
 function aboutPrices(best: Offer, { cards, shortlist, leftOut }: Ranking): Uncertainty[] {
   const { price } = best;
   const rivals = (shortlist.length > 0 ? shortlist : cards).filter((offer) => offer !== best && offer.price);
-  const [quoted, listed] = [rivals.filter(isQuoted), rivals.filter((offer) => !isQuoted(offer))];
+  const quoted = rivals.filter(isQuoted);
+  const listed = rivals.filter((offer) => !isQuoted(offer));
   const mayDo = ({ obstacles }: Offer): boolean => obstacles.every(({ code }) => code === 'no-price');
   const unpriced = (shortlist.length > 0 ? shortlist : cards).filter(
     (offer) => offer !== best && !offer.price && mayDo(offer),

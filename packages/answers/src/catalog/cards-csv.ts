@@ -94,7 +94,8 @@ function applyRows(edit: EntriesEdit, table: Table, layout: Layout): LoadedCards
 }
 
 function noteQuote(loaded: LoadedCards, { catalog, entries }: EntriesEdit, id: string, quote: Money): void {
-  const [entry, card] = [entries.get(id), catalog.byId.get(id)];
+  const entry = entries.get(id);
+  const card = catalog.byId.get(id);
   const name = entry?.name ?? card?.name ?? id;
   loaded.quotes.push({ card: id, name, ...quote });
   const doubt = doubtAboutQuote(entry?.quoteUsd ?? 0, entry?.launchPriceUsd ?? card?.launchPriceUsd ?? null);
@@ -122,11 +123,12 @@ function checkCommas(table: Table, layout: Layout, cells: string[], { currencies
   for (const [index, column] of columns.entries()) {
     if (column !== 'quote' && (isAsExported || (column !== 'launchPrice' && column !== 'bandwidth'))) continue;
     const nextColumn = columns[index + 1];
+    const nextKind = nextColumn ? 'text' : 'other';
     checkNotSplit({
       heading: table.columns[index] ?? '',
       cell: cells[index] ?? '',
       next: cells[index + 1] ?? '',
-      nextHolds: FIGURE_COLUMNS.has(nextColumn) ? 'figure' : nextColumn ? 'text' : 'other',
+      nextHolds: FIGURE_COLUMNS.has(nextColumn) ? 'figure' : nextKind,
       price:
         column === 'bandwidth' || isAsExported ? undefined : { usdPerUnit, publishedUsd: card?.launchPriceUsd ?? null },
     });
@@ -135,7 +137,8 @@ function checkCommas(table: Table, layout: Layout, cells: string[], { currencies
 
 /** The team's entries, as a file that `loadCardsCsv` reads. Its quotes are in dollars, and beside that as given. */
 export function writeCardsCsv(store: Store): string {
-  const [entries, { team, byCode }] = [readCardEntries(store), readCurrencies(store)];
+  const entries = readCardEntries(store);
+  const { team, byCode } = readCurrencies(store);
   const rows = entries.map((entry): CardsRow => {
     const fields = formatCardFields({ ...entry, quote: null });
     const foreign = entry.quote?.currency === DOLLAR.code ? null : entry.quote;

@@ -1,5 +1,5 @@
 import { CARD_FIGURES, type Card, type CardFigure, type CardLink, type FigureSource } from '@tare/catalog';
-import { formatBandwidth, formatBytes, formatNumber, GiB } from '@tare/schema';
+import { formatBandwidth, formatBytes, formatNumber, formatTeraflops, GiB } from '@tare/schema';
 import { formatMoney } from '../money/wording.ts';
 import { formatUsd } from './wording.ts';
 
@@ -20,11 +20,7 @@ export function formatCardFigure(card: Card, figure: CardFigure): string {
   return FIGURES[figure][1](card);
 }
 
-export function formatTeraflops(flopsPerSecond: number | null): string {
-  if (flopsPerSecond === null) return 'unknown';
-  const teraflops = flopsPerSecond / 1e12;
-  return `${formatNumber(teraflops, teraflops < 10 ? 2 : teraflops < 100 ? 1 : 0)} TFLOP/s`;
-}
+export { formatTeraflops };
 
 /** The rate, or else the class, which is known for more cards. */
 export function formatFp64({ fp64, fp64FlopsPerSecond }: Pick<Card, 'fp64' | 'fp64FlopsPerSecond'>): string {

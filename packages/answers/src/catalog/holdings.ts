@@ -33,7 +33,8 @@ export function measuredByCard(store: Store): Map<string, MeasuredUsable[]> {
   for (const { latestClean } of readSnapshot(store).series.values()) {
     const card = latestClean && cards.get(latestClean.setup.id);
     if (!latestClean || !card) continue;
-    const [{ source, api }, { usableBytes }] = [latestClean.setup, latestClean.figures];
+    const { source, api } = latestClean.setup;
+    const { usableBytes } = latestClean.figures;
     if (usableBytes === null || api === null || (source !== 'measured' && source !== 'reference')) continue;
     const groups = byCard.get(card.id) ?? [];
     byCard.set(card.id, groups);

@@ -25,7 +25,8 @@ export function importsOfCard(store: Store, cardId: string): CardImport[] {
     if (!setup) return [];
     const { name: deviceName, driver, totalBytes, migEnabled } = setup;
     const doubt = whyTotalIsImplausible(catalog, identityOfSetup(setup), { ...row, totalBytes });
-    const unusedBecause = migEnabled ? 'MIG was on' : totalBytes === null ? 'no total' : doubt && 'implausible total';
+    const totalFault = totalBytes === null ? 'no total' : doubt && 'implausible total';
+    const unusedBecause = migEnabled ? 'MIG was on' : totalFault;
     return [{ ...row, deviceName, driver, totalBytes, unusedBecause }];
   });
 }

@@ -45,7 +45,8 @@ export const catalogQuerySchema = cardQuerySchema.extend({
 export type CatalogQuery = z.output<typeof catalogQuerySchema>;
 
 function lister(store: Store, api: Api | undefined, choice: SetupChoice): (card: Card) => ListedCard {
-  const [byCard, estimator] = [measuredByCard(store), estimatorOf(store)];
+  const byCard = measuredByCard(store);
+  const estimator = estimatorOf(store);
   return (card) => {
     const measured = (byCard.get(card.id) ?? []).filter((usable) => api === undefined || usable.api === api);
     return { ...card, measured, estimate: measured.length > 0 ? null : estimator.forCard(card, api, choice) };
@@ -73,7 +74,8 @@ function comparerOf(sort: string): (a: ListedCard, b: ListedCard) => number {
   const read = SORT_VALUES[sort.replace('-', '') as keyof typeof SORT_VALUES];
   const direction = sort.startsWith('-') ? -1 : 1;
   return (a, b) => {
-    const [first, second] = [read(a), read(b)];
+    const first = read(a);
+    const second = read(b);
     if (first === null || second === null) return Number(first === null) - Number(second === null);
     if (typeof first === 'string') return direction * first.localeCompare(`${second}`, 'en', { numeric: true });
     return direction * (first - Number(second));

@@ -23,9 +23,10 @@ export function isSliced({ device }: Report): boolean {
 }
 
 function setupOfReport({ host, device }: Report, { os, display }: SetupChoice): SetupChoice {
+  const eccState = device.ecc ? 'on' : 'off';
   return {
     os: systemOf(host) ?? os,
-    ecc: device.ecc === null ? undefined : device.ecc ? 'on' : 'off',
+    ecc: device.ecc === null ? undefined : eccState,
     display: device.display ?? display,
   };
 }

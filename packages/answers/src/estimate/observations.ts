@@ -26,7 +26,13 @@ const TYPICAL_SHARES = { least: 0.8, most: 1.1 };
 export function subjectOfCard(card: Card): EstimatedCard {
   const { id, vendor, segment, advertisedBytes, memoryType, architecture, processors, ecc, dies } = card;
   return {
-    ...{ model: id, vendor, segment, memoryType, architecture, ecc, dies },
+    model: id,
+    vendor,
+    segment,
+    memoryType,
+    architecture,
+    ecc,
+    dies,
     advertisedBytes: advertisedBytes / dies,
     processors: processors && processors / dies,
     sharesHostMemory: segment === 'system',

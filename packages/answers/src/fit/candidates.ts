@@ -66,11 +66,8 @@ export function candidateOfReport(
 ): Omit<Candidate, 'origin' | 'devices'> {
   const { device, memory } = report;
   // With MIG on, an API shows one slice under the card's name, and nothing says which.
-  const judged = isSliced(report)
-    ? sizesOnly(report, api ?? report.api)
-    : api && api !== report.api
-      ? sizesOnly(report, api)
-      : report;
+  const isOtherApi = api !== undefined && api !== report.api;
+  const judged = isSliced(report) || isOtherApi ? sizesOnly(report, api ?? report.api) : report;
   const estimate = judged.memory.usableBytes === null ? estimator.forReport(report, api, assume) : null;
   const card = identifyCard(estimator.catalog, device, memory.totalBytes);
   const name = device.name ?? card?.name ?? 'Unnamed card';

@@ -49,7 +49,8 @@ export function parseMoney(text: string, currencies: Currencies, options: Amount
       `"${typed}" is in ${currency}, which has no rate: ${howToSetCurrency(currency)}. Or give it in ${known}`,
     );
   }
-  const exponent = multiple === '' ? 0 : /k/i.test(multiple) ? 3 : 6;
+  const exponentOfMultiple = /k/i.test(multiple) ? 3 : 6;
+  const exponent = multiple === '' ? 0 : exponentOfMultiple;
   const money = { amount: Number(`${number}e${exponent}`), currency };
   if (!(convert(money, DOLLAR, currencies) <= MOST_USD)) throw notAnAmount('it has too many digits');
   return money;

@@ -16,7 +16,8 @@ const EXAMPLES = '"1 EUR = 1.08 USD" or "1 USD = 150 JPY"';
 /** In a rate, 1.085 is a fraction. So is 1,08, but 1,085 may be either. */
 function parseRateNumber(digits: string): number {
   if (/^[1-9]\d{0,2},\d{3}$/.test(digits)) {
-    const [whole, fraction] = [digits.replace(',', ''), digits.replace(',', '.')];
+    const whole = digits.replace(',', '');
+    const fraction = digits.replace(',', '.');
     throw new InputError(`"${digits}" can be thousands or a fraction: write ${whole} or ${fraction}`);
   }
   return /^\d+([.,]\d+)?$/.test(digits) ? Number(digits.replace(',', '.')) : Number.NaN;

@@ -24,7 +24,8 @@ export function coverageOf(scope: Scope, changes: FoundEvent[] | null): Coverage
         !series.some(({ latestClean }) => (latestClean?.measuredAtMs ?? 0) > one.latest.measuredAtMs)
       );
     };
-    const [checked, unchecked] = [series.some(isChecked), series.some(isUnchecked)];
+    const checked = series.some(isChecked);
+    const unchecked = series.some(isUnchecked);
     const hasPast = !changed || series.some(({ id }) => changed.has(id));
     coverage.checkedDevices += Number(checked);
     coverage.uncheckedDevices += Number(unchecked);

@@ -72,7 +72,14 @@ function changeEvent({ snapshot }: Scope, transition: Transition): FoundEvent {
     alsoSeen: [],
     verdict: driftVerdictOf(effects, standing),
     atMs: lastOf(subjects.map(({ measuredAtMs }) => measuredAtMs)),
-    ...{ cohort, differences, effects, causes, failedProbes: [], devices: changes.length, subjects, standing },
+    cohort,
+    differences,
+    effects,
+    causes,
+    failedProbes: [],
+    devices: changes.length,
+    subjects,
+    standing,
   };
 }
 
@@ -110,7 +117,13 @@ function failureEvents(scope: Scope, span: TimeSpan): FoundEvent[] {
       verdict: 'regression',
       atMs: lastOf(own.map(({ sinceMs }) => sinceMs)),
       failedProbes: [...new Set(own.map(({ probe }) => probe))].sort((a, b) => compareValues(a, b)),
-      ...{ cohort, differences, effects: [], causes: [], devices: subjects.length, subjects, standing: [] },
+      cohort,
+      differences,
+      effects: [],
+      causes: [],
+      devices: subjects.length,
+      subjects,
+      standing: [],
     };
   });
 }
@@ -128,7 +141,8 @@ function keptByModel(
   find: (scope: Scope) => FoundEvent[],
 ): FoundEvent[] {
   if (scope.isNarrowed) return find(scope);
-  const [kept, catalog] = [keptEvents(store), catalogVersion(store)];
+  const kept = keptEvents(store);
+  const catalog = catalogVersion(store);
   const models = [...groupBy(setupsIn(scope), (setup) => scope.cohortOf(setup).cohort.model)].map(([name, setups]) => {
     const setupIds = setups.map(({ id }) => id);
     const version = `${setupIds} ${setupIds.map((id) => scope.snapshot.setupRevisions.get(id))} ${catalog}`;

@@ -92,7 +92,8 @@ function eventOf(store: Store, found: FoundEvent): DriftEvent {
 
 /** Regressions first, then the latest first. */
 export function drift(store: Store, query: DriftQuery): Drift {
-  const [scope, span] = [scopeOf(store, query, TODAY), spanOf(query)];
+  const scope = scopeOf(store, query, TODAY);
+  const span = spanOf(query);
   const all = eventsIn(store, scope, span).filter(({ kind }) => kind === (query.kind ?? kind));
   const found = all
     .filter(({ id }) => id === (query.event ?? id))

@@ -92,7 +92,8 @@ export function hostMatcher(
 
 /** `usualStates` hold where the filter names none. */
 export function scopeOf(store: Store, filter: Filter, usualStates = EVER): Scope {
-  const [snapshot, cohortOf] = [readSnapshot(store), cohortLookupOf(store)];
+  const snapshot = readSnapshot(store);
+  const cohortOf = cohortLookupOf(store);
   const { source = OWN_SOURCES, model, driver, host, device, label, state: states = usualStates } = filter;
   const candidates = [...snapshot.setups.values()].filter((setup) => source.includes(setup.source));
   // A whole name means that model alone, although "RTX 3060" is also a part of "RTX 3060 Ti".

@@ -30,8 +30,7 @@ function stepsOf(lists: Change[][]): Step[] {
 
 function changeMarks(lists: Change[][]): HistoryMark[] {
   return stepsOf(lists).map(({ at, differences, lists }) => {
-    const deviceKeys = new Set<string>();
-    for (const list of lists) for (const { after } of list) deviceKeys.add(after.series.deviceKey);
+    const deviceKeys = new Set(lists.flat().map(({ after }) => after.series.deviceKey));
     return { at, differences, devices: deviceKeys.size };
   });
 }

@@ -59,11 +59,13 @@ export type History = z.output<typeof historyShape>;
 type HistoryHeader = Pick<History, 'metric' | 'by'>;
 
 function findLines(store: Store, query: HistoryQuery): HistoryHeader & Page<FoundLine> {
-  const [scope, span] = [scopeOf(store, query), spanOf(query)];
+  const scope = scopeOf(store, query);
+  const span = spanOf(query);
   const isOfDevices = query.host !== undefined || query.device !== undefined;
   const { metric = 'usableBytes', by = isOfDevices ? 'device' : 'model' } = query;
   if (by === 'model' && isOfDevices) throw new InputError('by: the history of a host or a device is by device');
-  return { metric, by, ...(by === 'model' ? modelLines : deviceLines)(store, scope, metric, span, query) };
+  const linesOf = by === 'model' ? modelLines : deviceLines;
+  return { metric, by, ...linesOf(store, scope, metric, span, query) };
 }
 
 function historyOf({ items, ...page }: HistoryHeader & Page<FoundLine>): History {

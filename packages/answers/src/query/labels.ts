@@ -7,7 +7,8 @@ export type Label = [key: string, value: string];
 
 /** A key has no letter case, and a value is kept as it is typed. */
 export function checkLabel([typedKey, typedValue]: Label): Label {
-  const [key, value] = [typedKey.trim().toLowerCase(), typedValue.trim()];
+  const key = typedKey.trim().toLowerCase();
+  const value = typedValue.trim();
   const typed = JSON.stringify(`${typedKey}=${typedValue}`.slice(0, 80));
   if (!KEY.test(key)) throw new InputError(`${typed}: a label's key is up to 63 letters, digits, ".", "-" and "_"`);
   if (value.length > MAX_VALUE_LENGTH || /\p{Cc}/u.test(value)) {

@@ -12,6 +12,7 @@ import {
   type Setup,
   type Summary,
   summarize,
+  withBound,
 } from '@tare/analysis';
 import type { Card } from '@tare/catalog';
 import { formatBytes, formatShare } from '@tare/schema';
@@ -124,13 +125,14 @@ export function inSizeOrder(marks: ModelMark[]): ModelMark[] {
 /** A total is worded as the limit that it is. */
 export function describeMark(mark: ModelMark): Record<'size' | 'share' | 'range', string> {
   const { metric, isLowerBound, medianBytes, lowBytes, highBytes, advertisedBytes } = mark;
-  const bound = metric === 'totalBytes' ? 'at most ' : isLowerBound ? 'at least ' : '';
+  const bounded = (text: string): string =>
+    metric === 'totalBytes' ? `at most ${text}` : withBound(text, isLowerBound);
   const shares = (medianBytes === null ? [lowBytes, highBytes] : [medianBytes]).map((bytes) =>
     formatShare(advertisedBytes && bytes / advertisedBytes),
   );
   return {
-    size: medianBytes === null ? formatRange(mark) : bound + formatBytes(medianBytes),
-    share: advertisedBytes ? bound + shares.join(' to ') : '–',
+    size: medianBytes === null ? formatRange(mark) : bounded(formatBytes(medianBytes)),
+    share: advertisedBytes ? bounded(shares.join(' to ')) : '–',
     range: medianBytes !== null && lowBytes < highBytes ? formatRange(mark) : '',
   };
 }

@@ -118,7 +118,12 @@ function modelColumn(store: Store, card: Card, { api: asked }: Filter): Column {
     kind: 'model',
     model: card.name,
     setup: `${estimate.runtime}, ${describeAssumed(estimate.assumes)}`,
-    ...{ device: null, source: null, basis: 'estimated', devices: 0, latestAt: null, breakdown: null },
+    device: null,
+    source: null,
+    basis: 'estimated',
+    devices: 0,
+    latestAt: null,
+    breakdown: null,
     advertisedBytes: card.advertisedBytes,
     figures: {
       usableBytes: range('estimated', estimate.lowBytes, estimate.highBytes),
@@ -149,7 +154,8 @@ export function sideBySide(store: Store, query: Picks, cohorts: (CohortSummary &
   const columns = found.map((column) => {
     const figures = { ...column.figures };
     for (const name of column === baseline ? [] : METRIC_NAMES) {
-      const [own, base] = [figures[name], baseline?.figures[name]];
+      const own = figures[name];
+      const base = baseline?.figures[name];
       if (own && base) figures[name] = { ...own, ...differenceFromBaseline(name, own, base) };
     }
     return { ...column, isBaseline: column === baseline, figures };

@@ -13,7 +13,8 @@ export function describeSideFigure(metric: MetricName, { median, min, max, isLow
 export function describeSideDifference(metric: MetricName, { difference, notCompared }: SideFigure): string | null {
   if (!difference) return notCompared && REASONS[notCompared];
   const { format } = METRICS[metric];
-  const [low, high] = [formatSigned(difference.low, format), formatSigned(difference.high, format)];
+  const low = formatSigned(difference.low, format);
+  const high = formatSigned(difference.high, format);
   if (low !== high) return `${low} to ${high}`;
   if (low === format(0)) return 'the same';
   return difference.share === null ? low : `${low} · ${formatSigned(difference.share, formatShare)}`;

@@ -85,7 +85,11 @@ function jobOf(job: StoredJob, cards: KnownCard[], reader?: Reader): WatchedJob 
     deviceIds: cards.map(({ stored }) => stored.deviceId),
     model: cards[0]?.model.name ?? 'Unnamed device',
     user: reader?.isAdmin ? job.user : null,
-    ...{ process, scheduler, schedulerJob, framework, state },
+    process,
+    scheduler,
+    schedulerJob,
+    framework,
+    state,
     startedAt: iso(job.startedAtMs),
     foundRunning,
     lastSeenAt: iso(job.lastSeenMs),
@@ -114,7 +118,10 @@ function selectionOf({ all, cards, period }: UsageScope, query: JobsQuery, reade
     ({ stored }) => stored.firstWatchedMs < period.toMs && stored.lastWatchedMs > period.fromMs,
   );
   return {
-    ...{ ...period, user, process, schedulerJob },
+    ...period,
+    user,
+    process,
+    schedulerJob,
     cardIds: cards.length === watched.length ? null : cards.map(({ stored }) => stored.id),
     isFixedShare: fixedShare && fixedShare === 'true',
   };
@@ -131,7 +138,8 @@ export function jobsIn(store: Store, scope: UsageScope, query: JobsQuery, reader
 
 export function pageOfJobs(store: Store, scope: UsageScope, query: JobsQuery, reader?: Reader): Page<WatchedJob> {
   const items = jobsIn(store, scope, query, reader);
-  const [total, end] = [countJobs(store, selectionOf(scope, query, reader)), (query.cursor ?? 0) + items.length];
+  const total = countJobs(store, selectionOf(scope, query, reader));
+  const end = (query.cursor ?? 0) + items.length;
   return { items, total, next: items.length > 0 && end < total ? `${end}` : null };
 }
 

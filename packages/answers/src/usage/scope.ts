@@ -25,7 +25,12 @@ const { source, model, vendor, device, label, state } = FILTER;
 
 /** A card's usage runs across drivers and APIs, so there is no filter by those. */
 export const USAGE_FILTER = {
-  ...{ source, model, vendor, device, label, state },
+  source,
+  model,
+  vendor,
+  device,
+  label,
+  state,
   host: textParameter('what ran on this host'),
   since: dateParameter(`from this date, if not for ${USUAL_DAYS} days`, 'start'),
   until: PERIOD.until,

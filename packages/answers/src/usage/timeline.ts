@@ -18,7 +18,11 @@ const USUAL_POINTS = 1200;
 const { source, device, host, since, until } = USAGE_FILTER;
 
 export const timelineQuerySchema = z.strictObject({
-  ...{ device, source, host, since, until },
+  device,
+  source,
+  host,
+  since,
+  until,
   step: choiceParameter('the length of a row, if not the finest that suits the period', ['5m', '1h', '1d']),
   ...PAGING,
 });

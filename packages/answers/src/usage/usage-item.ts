@@ -59,7 +59,7 @@ export const usageItemShape = z.object({
 });
 export type UsageItem = z.output<typeof usageItemShape>;
 
-export interface CardUsage {
+export interface UsageOfCard {
   card: KnownCard;
   parts: UsageTotal[];
 }
@@ -92,7 +92,7 @@ function quantilesOf(lists: PeakCounts[], peakBytes: number | null): Pick<UsageI
   };
 }
 
-function spreadOf(usages: CardUsage[]): number[] {
+function spreadOf(usages: UsageOfCard[]): number[] {
   const bands = new Array<number>(SPREAD_BANDS).fill(0);
   for (const { card, parts } of usages) {
     if (!card.limitBytes) continue;
@@ -111,7 +111,7 @@ function commonValue(values: string[]): string | null {
   return new Set(values).size === 1 ? (values[0] as string) : null;
 }
 
-export function itemOfCards(key: string | null, usages: CardUsage[], hours: TimeRange): UsageItem {
+export function itemOfCards(key: string | null, usages: UsageOfCard[], hours: TimeRange): UsageItem {
   const cards = usages.map(({ card }) => card);
   const parts = usages.flatMap((usage) => usage.parts);
   const total = parts.reduce(addUsageSums, NO_USAGE);

@@ -9,7 +9,7 @@ import { PAGING, pageOf, parameter, sortParameter } from '../query/parameters.ts
 import { iso, pageShape, time } from '../query/shapes.ts';
 import { ANONYMIZE, aliasOfCard, requireSignIn } from './names.ts';
 import { basisOfCards, type KnownCard, USAGE_FILTER, type UsageScope, usageScopeOf, watchedRangeOf } from './scope.ts';
-import { type CardUsage, itemOfCards, itemOfUser, type UsageItem, usageItemShape } from './usage-item.ts';
+import { itemOfCards, itemOfUser, type UsageItem, type UsageOfCard, usageItemShape } from './usage-item.ts';
 
 const GROUPINGS = ['card', 'model', 'host', 'user'] as const;
 export type UsageGrouping = (typeof GROUPINGS)[number] | `label:${string}`;
@@ -43,7 +43,7 @@ export type Usage = z.output<typeof usageShape>;
 
 /** What each card in scope did. One reading serves any number of groupings. */
 export interface UsageReading extends UsageScope {
-  usages: CardUsage[];
+  usages: UsageOfCard[];
 }
 
 export function readUsage(store: Store, scope: UsageScope): UsageReading {
@@ -91,7 +91,8 @@ function keyOfCard(store: Store, by: UsageGrouping): (card: KnownCard) => string
   if (by === 'card') return ({ deviceKey }) => deviceKey;
   if (by === 'model') return ({ model }) => model.name;
   if (by === 'host') return ({ stored }) => stored.host;
-  const [labels, key] = [readLabels(store), by.slice('label:'.length)];
+  const labels = readLabels(store);
+  const key = by.slice('label:'.length);
   return ({ hostNow }) => new Map(Object.entries(labels.get(hostNow) ?? {})).get(key) ?? null;
 }
 

@@ -20,5 +20,7 @@ export function describeUnlisted({ cardsWithoutProcesses: count }: UsageItem): s
 
 export function schedulerNameOf({ scheduler, schedulerJob }: WatchedJob): string | null {
   if (schedulerJob === null) return null;
-  return `${scheduler === 'kubernetes' ? 'pod' : scheduler === 'slurm' ? 'Slurm' : (scheduler ?? 'job')} ${schedulerJob}`;
+  if (scheduler === 'kubernetes') return `pod ${schedulerJob}`;
+  if (scheduler === 'slurm') return `Slurm ${schedulerJob}`;
+  return `${scheduler ?? 'job'} ${schedulerJob}`;
 }

@@ -40,7 +40,8 @@ function toCard(series: CardSeries, row: CardRow): Card {
   };
   const known = CARD_FIGURES.filter((figure) => figures[figure] !== null);
   const sizeless = model.replace(/ \d+GB$/, '');
-  const [vendor, segment] = [vendorOfName(series.brand), series.segment];
+  const vendor = vendorOfName(series.brand);
+  const segment = series.segment;
   const { specs, sources } = specsOf({ model, vendor, segment, memoryType });
   return {
     id: cardId(name),

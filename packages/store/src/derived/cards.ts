@@ -65,7 +65,8 @@ function deviceOf(store: Store, deviceKey: string, runs: StoredRun[]): DeviceCol
     retirement.get({ kind: 'device', name: deviceKey }) ||
     (runs[0]?.setup.source !== 'reference' && retirement.get({ kind: 'host', name: host }));
   const { deviceId } = runs.findLast((run) => !isAlias(run.deviceId)) ?? (runs[0] as StoredRun);
-  return { deviceKey, deviceId, host, state: isRetired ? 'retired' : sighting?.isMissing ? 'missing' : 'present' };
+  const seenState = sighting?.isMissing ? 'missing' : 'present';
+  return { deviceKey, deviceId, host, state: isRetired ? 'retired' : seenState };
 }
 
 export function deriveSeries(store: Store, idDigest: string): DerivedSeries[] {

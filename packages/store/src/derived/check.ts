@@ -8,8 +8,8 @@ import { type FigureTallies, series } from '../tables/derived.ts';
 import { reports, setups } from '../tables/reports.ts';
 import { deriveSeries } from './cards.ts';
 import { storedTallies, talliesOf } from './days.ts';
-import { fingerprintOf } from './filing.ts';
 import { daysOfSetup, readFacts, type Steps } from './rebuild.ts';
+import { fingerprintOf } from './row-ids.ts';
 import { columnsOf, DERIVED_COLUMNS, indexReport } from './runs.ts';
 import { readPeriods, seriesOfId } from './series.ts';
 
@@ -55,13 +55,13 @@ export function* checkReports(store: Store): Steps<Damage[]> {
   for (let facts = readFacts(store, 0); facts.length > 0; facts = readFacts(store, facts.at(-1)?.seq ?? 0)) {
     for (const { seq, id, agent, origin, body } of facts) {
       try {
-        const filing = indexReport({ origin, agent }, decodeBody(id, body).report);
+        const indexed = indexReport({ origin, agent }, decodeBody(id, body).report);
         const isFiledRight = (): boolean => {
           const stored = statements(store).row.get({ seq });
           // An import may have been undone meanwhile.
           if (!stored) return true;
-          const expected = columnsOf(filing, stored.row.seriesId, stored.row.setupId);
-          const isInPlace = stored.fingerprint === fingerprintOf(filing.setup) && stored.idDigest === filing.idDigest;
+          const expected = columnsOf(indexed, stored.row.seriesId, stored.row.setupId);
+          const isInPlace = stored.fingerprint === fingerprintOf(indexed.setup) && stored.idDigest === indexed.idDigest;
           return isInPlace && DERIVED_COLUMNS.every((name) => isDeepStrictEqual(stored.row[name], expected[name]));
         };
         if (!holds(store, isFiledRight)) wrong += 1;
@@ -77,7 +77,8 @@ export function* checkReports(store: Store): Steps<Damage[]> {
 
 export function* checkCards(store: Store): Steps<Damage[]> {
   const isDerivedRight = (idDigest: string): boolean => {
-    const [stored, expected] = [seriesOfId(store, idDigest), deriveSeries(store, idDigest)];
+    const stored = seriesOfId(store, idDigest);
+    const expected = deriveSeries(store, idDigest);
     const isStored = ({ columns, timeline, runs }: (typeof expected)[number]): boolean =>
       stored.some(
         ({ row: { id, revision, ...own } }) =>

@@ -4,7 +4,7 @@ import type { Store } from '../store.ts';
 import { reports } from '../tables/reports.ts';
 import { deriveSeries, endOf } from './cards.ts';
 import { DayUpdates } from './days.ts';
-import { addSeries } from './filing.ts';
+import { addSeries } from './row-ids.ts';
 import type { StoredRun } from './runs.ts';
 import { nextRevision, readLastPeriod, removeSeries, type StoredSeries, saveSeries, seriesOfId } from './series.ts';
 

@@ -64,7 +64,8 @@ function countedDays({ db }: Store, selection: ReportSelection, metric: MetricNa
     .all();
   const firsts = new Map<string, DayTally>();
   for (const row of rows) {
-    const [value, dayStartMs] = [row.value as number, dayStartOf(row.measuredAtMs)];
+    const value = row.value as number;
+    const dayStartMs = dayStartOf(row.measuredAtMs);
     const set = { figures: { [metric]: value }, exceptions: JSON.parse(row.exceptions ?? 'null') } as FigureSet;
     const key = tallyKeyOf(set, metric, row.display);
     const name = `${row.seriesId} ${row.setupId} ${dayStartMs} ${key}`;

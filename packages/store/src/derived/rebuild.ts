@@ -9,7 +9,7 @@ import { days, derivation, periods, series } from '../tables/derived.ts';
 import { damagedReports, importReports, reportBodies, reports, setups } from '../tables/reports.ts';
 import { DAY_MS, DayUpdates } from './days.ts';
 import { deriveAgain } from './derive.ts';
-import { fingerprintOf, removeUnusedSetups, seriesIdOf, setupIdOf } from './filing.ts';
+import { fingerprintOf, removeUnusedSetups, seriesIdOf, setupIdOf } from './row-ids.ts';
 import { columnsOf, DERIVED_COLUMNS, indexReport } from './runs.ts';
 import { nextRevision } from './series.ts';
 
@@ -68,8 +68,8 @@ function refileReports(store: Store, afterSeq: number): number | null {
   const rows = readFacts(store, afterSeq);
   for (const { seq, id, agent, origin, body } of rows) {
     try {
-      const filing = indexReport({ origin, agent }, decodeBody(id, body).report);
-      const columns = columnsOf(filing, seriesIdOf(store, filing), setupIdOf(store, filing.setup));
+      const indexed = indexReport({ origin, agent }, decodeBody(id, body).report);
+      const columns = columnsOf(indexed, seriesIdOf(store, indexed), setupIdOf(store, indexed.setup));
       statements(store).updateReport.run({ ...columns, seq });
     } catch (error) {
       if (!(error instanceof DamagedReportError)) throw error;
@@ -191,6 +191,8 @@ export function* bringUpToDate(store: Store): Steps {
   const state = read();
   if (state?.rules === RULES && state.rebuildStage === null) return;
   // Another process may have begun since.
-  store.transaction(() => read()?.rules === RULES || start(store));
+  store.transaction(() => {
+    if (read()?.rules !== RULES) start(store);
+  });
   yield* finish(store);
 }

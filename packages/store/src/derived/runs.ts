@@ -15,7 +15,7 @@ import { perStore, type Store } from '../store.ts';
 import { series } from '../tables/derived.ts';
 import { type Origin, reports, setups } from '../tables/reports.ts';
 
-export interface Sender {
+export interface ReportSender {
   origin: Origin;
   /** An agent's name is also the host that its reports are filed under, whatever they claim. */
   agent: string;
@@ -29,7 +29,7 @@ export interface StoredRun extends Run, CardLocation {
 /** What follows from one report alone. */
 export type IndexedReport = Omit<StoredRun, 'seq' | 'seriesId' | 'setupId'> & { idDigest: string };
 
-export function indexReport({ origin, agent }: Sender, report: Report): IndexedReport {
+export function indexReport({ origin, agent }: ReportSender, report: Report): IndexedReport {
   // A source that only a newer Tare knows is filed with the imports, and so passes for no measurement.
   const ownSource = SOURCES.includes(report.source) ? report.source : 'imported';
   const source = origin === 'reference' ? origin : ownSource;
@@ -57,10 +57,10 @@ export const DERIVED_COLUMNS = [
   ...METRIC_NAMES,
 ];
 
-export function columnsOf(filing: IndexedReport, seriesId: number, setupId: number): DerivedColumns {
-  const { host, machine, deviceId, pciAddress, measuredAtMs, clean, raised, passed, exceptions } = filing;
+export function columnsOf(indexed: IndexedReport, seriesId: number, setupId: number): DerivedColumns {
+  const { host, machine, deviceId, pciAddress, measuredAtMs, clean, raised, passed, exceptions } = indexed;
   return {
-    source: filing.setup.source,
+    source: indexed.setup.source,
     host,
     machine,
     deviceId,
@@ -72,7 +72,7 @@ export function columnsOf(filing: IndexedReport, seriesId: number, setupId: numb
     flags: [...new Set(raised.map(({ code }) => code))],
     checks: { raised, passed },
     exceptions: exceptions && JSON.stringify(exceptions),
-    ...filing.figures,
+    ...indexed.figures,
   };
 }
 
@@ -120,7 +120,7 @@ export function readStoredRuns(store: Store, idDigest: string): StoredRun[] {
     const [seriesId, setupId, origin, host, machine, deviceId, pciAddress, clean, checks, ...figures] = row;
     if (!known.has(setupId)) known.set(setupId, setup.get({ setupId }));
     const place = { isFromAgent: origin === 'agent', host, machine, deviceId, pciAddress };
-    const filing = { seriesId, setupId, setup: known.get(setupId), clean: clean === 1 };
-    return { ...place, ...filing, ...JSON.parse(checks as string), ...figureSetOf(figures) };
+    const indexed = { seriesId, setupId, setup: known.get(setupId), clean: clean === 1 };
+    return { ...place, ...indexed, ...JSON.parse(checks as string), ...figureSetOf(figures) };
   });
 }

@@ -141,7 +141,8 @@ export function listHosts(store: Store, nowMs: number = Date.now(), names?: stri
   const labels = readLabels(store, names);
   let seenLastBy: Map<string, string> | undefined;
   return listHostStatuses(store, nowMs, names).map((host) => {
-    const [body, request] = [bodyOf.get(host.name), requestOf.get(host.name)];
+    const body = bodyOf.get(host.name);
+    const request = requestOf.get(host.name);
     // A silent host no longer has a card that another host has seen since.
     const isStillHere = ({ device: { id } }: Heartbeat['cards'][number]): boolean => {
       if (host.status === 'online' || !isGlobalId(id)) return true;

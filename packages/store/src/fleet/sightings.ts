@@ -20,8 +20,18 @@ const statements = perStore(({ db }) => {
   return {
     ofHost: db
       .select({
-        ...{ deviceKey, deviceId, idDigest, state, latestAtMs, origin, pciAddress, otherProcessBytes },
-        ...{ name, pciId, totalBytes, partitionKind },
+        deviceKey,
+        deviceId,
+        idDigest,
+        state,
+        latestAtMs,
+        origin,
+        pciAddress,
+        otherProcessBytes,
+        name,
+        pciId,
+        totalBytes,
+        partitionKind,
       })
       .from(series)
       .innerJoin(reports, eq(reports.seq, series.latestSeq))

@@ -2,17 +2,17 @@ import { brotliCompressSync, constants } from 'node:zlib';
 import { fileUnder, type Report } from '@tare/schema';
 import { and, eq, sql } from 'drizzle-orm';
 import { derive } from '../derived/derive.ts';
-import { seriesIdOf, setupIdOf } from '../derived/filing.ts';
-import { columnsOf, DERIVED_COLUMNS, indexReport, type Sender, type StoredRun } from '../derived/runs.ts';
+import { seriesIdOf, setupIdOf } from '../derived/row-ids.ts';
+import { columnsOf, DERIVED_COLUMNS, indexReport, type ReportSender, type StoredRun } from '../derived/runs.ts';
 import { placeholders } from '../statements.ts';
 import { perStore, type Store } from '../store.ts';
 import { reportBodies, reports } from '../tables/reports.ts';
 import { noteClaims } from './claims.ts';
 
-export type { Sender };
+export type { ReportSender };
 
 export interface Arrival {
-  sender: Sender;
+  sender: ReportSender;
   report: Report;
   /** The report's JSON, if it is at hand on one line and under the sender's name. It is then not written out again. */
   json?: Uint8Array | null;
@@ -59,7 +59,9 @@ export function addArrivals(store: Store, arrivals: Iterable<Arrival>): AddedRep
       counts[isKnown ? 'duplicates' : 'added'] += 1;
       if (isKnown) continue;
       const run = insertReport(store, arrival);
-      if (!newRuns.get(run.idDigest)?.push(run)) newRuns.set(run.idDigest, [run]);
+      const runsOfId = newRuns.get(run.idDigest) ?? [];
+      runsOfId.push(run);
+      newRuns.set(run.idDigest, runsOfId);
     }
     for (const [idDigest, runs] of newRuns) noteClaims(store, idDigest, runs);
     derive(store, newRuns);
@@ -67,7 +69,7 @@ export function addArrivals(store: Store, arrivals: Iterable<Arrival>): AddedRep
   });
 }
 
-export function addReports(store: Store, sender: Sender, batch: Report[]): AddedReports {
+export function addReports(store: Store, sender: ReportSender, batch: Report[]): AddedReports {
   return addArrivals(
     store,
     batch.map((report) => ({ sender, report })),
@@ -76,12 +78,13 @@ export function addReports(store: Store, sender: Sender, batch: Report[]): Added
 
 function insertReport(store: Store, { sender, report, json }: Arrival): StoredRun & { idDigest: string } {
   const { insertReport, insertBody } = statements(store);
-  const filing = indexReport(sender, report);
-  const [seriesId, setupId] = [seriesIdOf(store, filing), setupIdOf(store, filing.setup)];
-  const row = { id: report.id, ...sender, receivedAtMs: Date.now(), ...columnsOf(filing, seriesId, setupId) };
+  const indexed = indexReport(sender, report);
+  const seriesId = seriesIdOf(store, indexed);
+  const setupId = setupIdOf(store, indexed.setup);
+  const row = { id: report.id, ...sender, receivedAtMs: Date.now(), ...columnsOf(indexed, seriesId, setupId) };
   const seq = Number(insertReport.run(row).lastInsertRowid);
   // An export holds only the body, and must keep two hosts apart that give themselves one name.
   const body = json ?? JSON.stringify(sender.origin === 'agent' ? fileUnder(sender.agent, report) : report);
   insertBody.run({ seq, body: brotliCompressSync(body, FAST_BROTLI) });
-  return { ...filing, seq, seriesId, setupId };
+  return { ...indexed, seq, seriesId, setupId };
 }

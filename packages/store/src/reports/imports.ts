@@ -5,7 +5,7 @@ import { placeholders } from '../statements.ts';
 import type { Store } from '../store.ts';
 import { series } from '../tables/derived.ts';
 import { importReports, imports, reports } from '../tables/reports.ts';
-import { addArrivals, type Sender, seqOf } from './add.ts';
+import { addArrivals, type ReportSender, seqOf } from './add.ts';
 import { removeReports } from './remove.ts';
 
 export interface StoredImport {
@@ -19,7 +19,7 @@ export interface StoredImport {
 }
 
 /** Report ids are unique only for each host. No agent can be enrolled under a name with brackets. */
-export function importSender({ host }: Report): Sender {
+export function importSender({ host }: Report): ReportSender {
   return { origin: 'import', agent: host.name === null ? '(import)' : `(import from ${host.name})` };
 }
 

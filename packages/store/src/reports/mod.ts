@@ -1,4 +1,4 @@
-export { type AddedReports, type Arrival, addArrivals, addReports, type Sender } from './add.ts';
+export { type AddedReports, type Arrival, addArrivals, addReports, type ReportSender } from './add.ts';
 export * from './imports.ts';
 export * from './list.ts';
 export * from './notices.ts';

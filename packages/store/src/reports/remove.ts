@@ -1,7 +1,7 @@
 import { eq, type SQL } from 'drizzle-orm';
 import { DayUpdates } from '../derived/days.ts';
 import { deriveAgain } from '../derived/derive.ts';
-import { removeUnusedSetups } from '../derived/filing.ts';
+import { removeUnusedSetups } from '../derived/row-ids.ts';
 import { among } from '../statements.ts';
 import type { Store } from '../store.ts';
 import { series } from '../tables/derived.ts';

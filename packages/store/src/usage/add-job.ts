@@ -21,7 +21,8 @@ interface RecordContext {
 }
 
 const statements = perStore((store) => {
-  const [host, name] = [sql.placeholder('host'), sql.placeholder('name')];
+  const host = sql.placeholder('host');
+  const name = sql.placeholder('name');
   return {
     find: store.db
       .select()
@@ -114,7 +115,8 @@ export function addJob(store: Store, job: UsageJob, { host, period, cards, total
   const after = new Map(before);
   for (const held of job.cards.filter(({ heldMs, peakBytes }) => heldMs > 0 || peakBytes)) {
     const { id: cardId, cardBytes } = cards.get(held.deviceId) as WatchedCard;
-    const [earlier, added] = [after.get(cardId), holdingOf(job, held, period)];
+    const earlier = after.get(cardId);
+    const added = holdingOf(job, held, period);
     const holding = earlier ? joinHoldings(earlier, added) : added;
     after.set(cardId, { ...holding, jobId: known.id, cardId, cardBytes, isFixedShare: false });
   }

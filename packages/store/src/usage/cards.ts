@@ -35,11 +35,26 @@ export function listWatchedCards(store: Store): WatchedCard[] {
 function setupOfCard({ device, totalBytes }: UsageCard, { source, os }: UsageRecord): UsageSetup {
   const { name, vendor, kind, pciId, pciRevision, boardName, migEnabled, ecc, partition } = device;
   return {
-    ...{ source, os, name, vendor, kind, pciId, pciRevision, boardName, totalBytes, migEnabled, ecc },
+    source,
+    os,
+    name,
+    vendor,
+    kind,
+    pciId,
+    pciRevision,
+    boardName,
+    totalBytes,
+    migEnabled,
+    ecc,
     partitionKind: partition?.kind ?? null,
     partitionProfile: partition?.profile ?? null,
     // A card's usage runs across changes of these.
-    ...{ api: null, driver: null, firmware: null, kernelModule: null, kernel: null, display: false },
+    api: null,
+    driver: null,
+    firmware: null,
+    kernelModule: null,
+    kernel: null,
+    display: false,
   };
 }
 

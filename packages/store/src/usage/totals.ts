@@ -16,7 +16,9 @@ import { jobCards, usageHours, usageTotals } from './tables.ts';
 type TotalTier = (typeof usageTotals.$inferSelect)['tier'];
 
 const statements = perStore((store) => {
-  const [cardId, fromMs, toMs] = [sql.placeholder('cardId'), sql.placeholder('fromMs'), sql.placeholder('toMs')];
+  const cardId = sql.placeholder('cardId');
+  const fromMs = sql.placeholder('fromMs');
+  const toMs = sql.placeholder('toMs');
   const isInRange = and(
     eq(usageTotals.tier, sql.placeholder('tier')),
     eq(usageTotals.cardId, cardId),

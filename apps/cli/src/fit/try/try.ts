@@ -32,7 +32,8 @@ async function onShrunkCard<Result>(
   flags: TryFlags,
   work: (setup: TrialSetup) => Promise<Result>,
 ): Promise<Result> {
-  const [deviceId, force] = [device.id, Boolean(flags.force)];
+  const deviceId = device.id;
+  const force = Boolean(flags.force);
   try {
     return await withBallast({ deviceId, force }, (ballast, startingJob) =>
       work({ words, deviceId, ballast, startingJob, quiet: flags.json, force }),

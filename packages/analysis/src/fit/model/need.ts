@@ -20,10 +20,8 @@ export function modelNeed(model: LanguageModel, cards = 1, isLargeCard = false):
   const key = `${cards} ${isLargeCard}`;
   const found = byCards.get(key);
   if (found) return found;
-  const [low, high] = [
-    termsOf(runOf(model, cards, false), isLargeCard),
-    termsOf(runOf(model, cards, true), isLargeCard),
-  ];
+  const low = termsOf(runOf(model, cards, false), isLargeCard);
+  const high = termsOf(runOf(model, cards, true), isLargeCard);
   const ranges: TermRanges = {};
   for (const name of TERM_NAMES) {
     const highBytes = Math.ceil(high[name] ?? 0);

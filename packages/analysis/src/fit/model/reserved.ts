@@ -39,10 +39,8 @@ export function reservedStepBytes(run: ModelRun, step: StepSizes): number {
   const { model, shape, task, tokens, valueBytes } = run;
   const { gradients, activations, layer, recomputed, loss, ending, optimizer } = step;
   const isFull = task === 'train';
-  const [wideLogits, narrowLogits] = [
-    4 * tokens * shape.vocabulary,
-    valueBytes === 2 ? 2 * tokens * shape.vocabulary : 0,
-  ];
+  const wideLogits = 4 * tokens * shape.vocabulary;
+  const narrowLogits = valueBytes === 2 ? 2 * tokens * shape.vocabulary : 0;
   const unshared = unsharedPartOf(run) * Math.min(gradients, activations);
   const early = isFull ? recomputed / 2 : recomputed + (layer - recomputed) / 4;
   // The last gradients are as large as the embeddings, and need not fit the logits' segments.

@@ -28,7 +28,8 @@ export function isLargeCard(totalBytes: number): boolean {
 function groupPaddingOf({ shape }: ModelRun): number {
   const countOf = (isWindowed: boolean): number =>
     sumOverBlocks(shape, (block) => Number(block.kind === 'attention' && Boolean(block.window) === isWindowed));
-  const [full, windowed] = [countOf(false), countOf(true)];
+  const full = countOf(false);
+  const windowed = countOf(true);
   return full > 0 && windowed > full ? roundUp(windowed, full) / windowed : 1;
 }
 

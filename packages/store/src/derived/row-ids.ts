@@ -55,19 +55,19 @@ export function setupIdOf(store: Store, setup: Omit<Setup, 'id'>): number {
 
 export function addSeries(
   store: Store,
-  filing: Pick<IndexedReport, 'idDigest' | 'deviceId' | 'setup'>,
+  indexed: Pick<IndexedReport, 'idDigest' | 'deviceId' | 'setup'>,
   deviceKey: string,
 ): number {
-  const { idDigest, deviceId, setup } = filing;
+  const { idDigest, deviceId, setup } = indexed;
   const row = { idDigest, deviceKey, deviceId, api: setup.api ?? '', source: setup.source };
   return Number(statements(store).addSeries.run(row).lastInsertRowid);
 }
 
 /** A series of the report's id. If several cards go by that id, deriving them moves the report to its own. */
-export function seriesIdOf(store: Store, filing: IndexedReport): number {
-  const { idDigest, deviceId, host, setup } = filing;
+export function seriesIdOf(store: Store, indexed: IndexedReport): number {
+  const { idDigest, deviceId, host, setup } = indexed;
   const found = statements(store).findSeries.get({ idDigest, api: setup.api ?? '', source: setup.source });
-  return found?.id ?? addSeries(store, filing, deviceKeyOf(deviceId, host, setup.source));
+  return found?.id ?? addSeries(store, indexed, deviceKeyOf(deviceId, host, setup.source));
 }
 
 export function removeUnusedSetups({ db }: Store): void {
