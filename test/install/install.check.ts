@@ -84,6 +84,16 @@ describe.for(Object.keys(INSTALLERS))('installed from %s', (way) => {
       for (const path of paths) expect(await (await get(path)).text(), path).not.toBe('');
     });
 
+    test('judges a posted job, which takes its worker thread', async () => {
+      const request = {
+        method: 'POST',
+        headers: { 'content-type': 'application/yaml' },
+        body: 'arrays: [{ size: 1GiB }]',
+      };
+      const response = await fetch(new URL('/api/v1/fit?card=H200', started.url), request);
+      expect(await response.json()).toMatchObject({ arrayBytes: GiB });
+    });
+
     test('has the reference reports', async () => {
       const idsOf = (reports: Report[]) => reports.map(({ id }) => id).sort();
       expect(referenceReports()).not.toEqual([]);
