@@ -9,6 +9,8 @@ import { installSystemPackages, pathsOf, TEST_NEEDS } from './system-packages.mj
 
 const REPORTS = '{{apps,packages}/*,test}/.vitest/report.json';
 const GATHERED_REPORTS = join(ROOT, '.vitest');
+/** Through this the tasks share the work of transforming the source. It starts empty, so that nothing in it is stale. */
+const TRANSFORMED_MODULES = join(ROOT, 'node_modules/.experimental-vitest-cache');
 
 /**
  * Goes into the key of each cached test run, so that a pass with other programs and libraries does not count.
@@ -32,11 +34,12 @@ const runAllTests = async () => {
   const { globSync } = await import('tinyglobby');
   const findReports = () => globSync(REPORTS, { cwd: ROOT });
   for (const report of findReports()) rmSync(join(ROOT, report));
-  rmSync(GATHERED_REPORTS, { recursive: true, force: true });
+  for (const folder of [GATHERED_REPORTS, TRANSFORMED_MODULES]) rmSync(folder, { recursive: true, force: true });
 
   process.env.TARE_TEST_SYSTEM = systemDigest();
-  const options = ['--continue=dependencies-successful', '--concurrency=3', '--output-logs=new-only'];
-  const tasksPassed = npm('run', 'turbo', '--', 'test', 'test:e2e', ...options, '--', '--reporter=blob');
+  const turboOptions = ['--continue=dependencies-successful', '--concurrency=3', '--output-logs=new-only'];
+  const vitestOptions = ['--reporter=blob', '--experimental.fsModuleCache'];
+  const tasksPassed = npm('run', 'turbo', '--', 'test', 'test:e2e', ...turboOptions, '--', ...vitestOptions);
 
   for (const report of findReports()) cpSync(join(ROOT, report), join(GATHERED_REPORTS, report.replaceAll('/', '-')));
   const reportsPassed = npmToStdout('exec', '--', 'vitest', 'run', '--merge-reports', GATHERED_REPORTS);
