@@ -4,6 +4,7 @@ import { saveWorkload } from '@tare/store';
 import { parse } from 'csv-parse/sync';
 import { afterAll, expect, test, vi } from 'vitest';
 import { printPurchase } from '../apps/cli/src/fit/print-purchase.ts';
+import { printReport } from '../apps/cli/src/measure/print-report.ts';
 import { printComparison } from '../apps/cli/src/query/compare.ts';
 import { printHistory } from '../apps/cli/src/query/history.ts';
 import { type CardFacts, cardReport } from './support/reports.ts';
@@ -48,6 +49,7 @@ test('a comparison, its CSV, the export and the metrics give the figure, and bou
     { uncleanDevices: 0, lowerBounds: [BF16], metrics: { [BF16]: { median: 550e12 }, [FP64]: { median: 37e12 } } },
   ]);
   expect(printed(() => printComparison(comparison)).match(/at least \d+/g)).toEqual(['at least 550']);
+  expect(await askPage('/compare?model=B200')).toContain('at least 550');
   for (const path of ['compare?model=B200', 'export?model=B200']) {
     expect(await askCsv(path)).toMatchObject([{ [BF16]: `${550e12}`, lowerBounds: BF16 }]);
   }
@@ -56,7 +58,10 @@ test('a comparison, its CSV, the export and the metrics give the figure, and bou
   expect(metrics.match(/^tare_device_lower_bound\{.*/gm)).toEqual([expect.stringContaining(`metric="${BF16}"`)]);
 });
 
-test("a report's page bounds that figure alone, and says why", async () => {
+test('a report bounds that figure alone, and says why', async () => {
+  expect(printed(() => printReport(blackwell)).match(/at least .*/g)).toEqual([
+    expect.stringMatching(/^at least 550 .*a faster instruction/),
+  ]);
   const page = await askPage(`/reports/${blackwell.id}`);
   expect(page).toMatch(/Matrix BF16 the card has a faster instruction than Tare uses at least 550/);
   expect(page).toMatch(/Matrix FP64 37/);
@@ -68,6 +73,7 @@ test.for(['model', 'device'])('a history by %s keeps the figure, as a lower boun
   const answer = await askJson(path);
   expect(answer.items[0].points).toMatchObject([{ value: 550e12, isLowerBound: true }]);
   expect(printed(() => printHistory(answer))).toContain('at least 550');
+  expect(await askPage(`/${path}`)).toContain('at least 550');
   expect(await askCsv(path)).toMatchObject([{ isLowerBound: 'true' }]);
   expect((await askJson(path.replace(BF16, FP64))).items[0].points[0]).not.toHaveProperty('isLowerBound');
 });

@@ -114,7 +114,6 @@ export function EffectsPanel({ factor, comparison: { effects, unpairedModels } }
       )}
       <Table
         caption="Effects"
-        pinned
         rows={lines.slice(0, LINES_SHOWN)}
         groupOf={pairOf}
         empty={describeUnpaired(factor, unpairedModels, false)}

@@ -162,7 +162,7 @@ function Effects({ event }: { event: DriftEvent }): View {
           {stoppedWorkloads.map((saved, index) => (
             <>
               {index > 0 && ', '}
-              <a href={pathWith('/fit', { saved })}>{saved}</a>
+              <a href={`${pathWith('/fit', { saved })}#answer`}>{saved}</a>
             </>
           ))}
         </small>
