@@ -196,11 +196,17 @@ test('an empty store shows the reference results, and how to add a machine', asy
 test('the demo serves a year of a mixed fleet, marked as simulated on every page', async () => {
   const demo = startTare(['demo', '--port', '0', '--json']);
   onTestFinished(() => void demo.child.kill());
-  const { url } = await vi.waitFor(() => JSON.parse(demo.output.stdout), { timeout: 110_000, interval: 200 });
+  const { url, adminTokenFile } = await vi.waitFor(() => JSON.parse(demo.output.stdout), {
+    timeout: 110_000,
+    interval: 200,
+  });
   const get = async (path: string) => (await fetch(url + path)).text();
   for (const path of ['/', '/compare', '/fleet', '/history', '/drift', '/fit', '/buy', '/catalog', '/nowhere']) {
     expect(await get(path), path).toContain('Simulated data.');
   }
+  expect(await get('/login')).toContain(`cat ${adminTokenFile}`);
+  expect(await get('/fleet')).not.toContain('enroll lab-01');
+  expect(await get('/compare')).toMatch(/Matrix BF16.*6\d\d TFLOP\/s/s);
   const { groups } = JSON.parse(await get('/api/v1/compare?by=vendor'));
   expect(groups.map(({ name, source }) => `${name} ${source}`)).toEqual([
     'nvidia simulated',

@@ -136,6 +136,16 @@ test('a run on a busy card is headlined "at least" wherever it shows', async () 
   expect(await textOf(headline)).toMatch(/at least.*50,552 MiB/);
 });
 
+test('a card whose counters show a fault does not look sound in the list of devices', async () => {
+  const findings = [
+    { code: 'ecc-uncorrectable', message: 'It has had 3 uncorrectable ECC errors.', advice: 'Reset it.', level: 3 },
+  ];
+  const cards = [{ device: busy.device, holders: [], occupancy: 'busy', findings }];
+  beat(site.store, 'shared', [], { cards });
+  const html = await (await fetch(`${site.url}/devices?host=shared`)).text();
+  expect(html).toContain('Uncorrectable ECC errors');
+});
+
 test('keyboard focus never hides under the sticky banner', async () => {
   const page = await openPage(browser, site.url, { viewport: PHONE });
   await page.goto('/devices?source=simulated');
@@ -183,6 +193,8 @@ test("an empty install takes neither the reference cards nor the hub's CPU for t
   expect(await page.locator('.stat').count()).toBe(0);
   await expectAccessible(page);
 
+  await page.goto('/compare?by=driver');
+  expect(await textOf(page.locator('main'))).not.toContain('Inventory');
   await page.goto('/fleet');
   expect(await rowsOf(page, 'Hosts')).toEqual([expect.stringContaining('None found –')]);
   await page.goto('/devices');

@@ -102,7 +102,7 @@ function showComparison(c: SiteContext): Response | Promise<Response> {
           ))}
         <Panel
           title="Cohorts"
-          hint="Like with like: one model, API, driver, system, ECC and partition a row, and cards with a display apart. Figures are medians of each card's latest report, and spread is highest less lowest."
+          hint="Like with like: one model, API, driver, system, ECC and partition a row, and cards with a display apart. Figures are medians of the cards' latest values, and spread is highest less lowest."
           actions={
             items.length > 0 && (
               <>

@@ -102,8 +102,8 @@ export function NoUsage({ scope: { all }, query }: { scope: UsageScope; query: U
       hint="A running agent samples its NVIDIA and AMD cards, busy or not, and the first figures come within five minutes."
     >
       <p>
-        Leave the agents running, or <a href="/fleet">add a machine</a>. An agent of 0.1.0, or one that runs with
-        --once, does not watch.
+        Leave the agents running, or <a href="/fleet">add a machine</a>. An agent of 0.1.0, or one that runs with{' '}
+        <code>--once</code>, does not watch.
       </p>
       <p>
         To look around a simulated lab first, run <code>{useInstallation().demoCommand}</code>.

@@ -1,9 +1,10 @@
 import { countOf, describeEcc, formatMetric, isLowerBound, withBound } from '@tare/analysis';
 import type { DeviceRow, HostState } from '@tare/answers';
 import { apiLabel, basisOf, formatBytes, formatShare } from '@tare/schema';
-import type { Reject, StoredReport } from '@tare/store';
+import { listHosts, type Reject, type StoredReport } from '@tare/store';
 import type { Child, PropsWithChildren } from 'hono/jsx';
-import { Age, Badge, Meter, Notice, paths, Table, type Tone, type View } from '../../frame/mod.ts';
+import { useRequestContext } from 'hono/jsx-renderer';
+import { Age, Badge, Meter, Notice, paths, type SiteEnv, Table, type Tone, type View } from '../../frame/mod.ts';
 import { FindingBadges } from './findings.tsx';
 import { SourceBadge } from './memory.tsx';
 
@@ -68,6 +69,18 @@ export function DeviceCell({ name, id, href, children }: PropsWithChildren<Devic
   );
 }
 
+/** What the probes found, and what the card's counters showed at its host's last heartbeat. */
+function useFindingsOf(devices: DeviceRow[]): (device: DeviceRow) => string[] {
+  const { store } = useRequestContext<SiteEnv>().var;
+  const names = [...new Set(devices.flatMap(({ host }) => host ?? []))];
+  const heartbeats = new Map(listHosts(store, Date.now(), names).map(({ name, heartbeat }) => [name, heartbeat]));
+  return ({ id, host, findings }) => {
+    const card = heartbeats.get(host ?? '')?.cards.find(({ device }) => device.id === id);
+    const health = card?.findings?.map(({ code }) => code) ?? [];
+    return [...new Set([...health, ...findings])];
+  };
+}
+
 interface DeviceTableProps {
   devices: DeviceRow[];
   sortable?: boolean;
@@ -79,6 +92,7 @@ export function DeviceTable({
   sortable = false,
   empty = 'No card has a report here yet.',
 }: DeviceTableProps): View {
+  const findingsOf = useFindingsOf(devices);
   const sort = (key: string): string | undefined => (sortable ? key : undefined);
   return (
     <Table
@@ -126,7 +140,7 @@ export function DeviceTable({
             <Share share={clean ? usableShare : null} isLowerBound={isLowerBound} />
           ),
         },
-        { head: 'Findings', cell: ({ findings }) => <FindingBadges codes={findings} /> },
+        { head: 'Findings', cell: (device) => <FindingBadges codes={findingsOf(device)} /> },
         { head: 'Basis', cell: (device) => <SourceBadge cohort={device} /> },
         { head: 'Last report', numeric: true, sort: sort('latestAt'), cell: ({ latestAt }) => <Age at={latestAt} /> },
       ]}

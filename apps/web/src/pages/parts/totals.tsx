@@ -59,7 +59,8 @@ export function Inventory({
   comparison: Comparison;
   csvUrl: string;
 }): View | null {
-  if (groups.length === 0) return null;
+  // A sum over the reference cards would read as the user's own.
+  if (groups.every(({ source }) => source === 'reference')) return null;
   const name = by === 'api' ? 'API' : by;
   const hasSources = new Set(groups.map(({ source }) => source)).size > 1;
   return (
