@@ -1,6 +1,6 @@
 export const KEY_HEADER = 'Tare-Key';
 export const SENT_AT_HEADER = 'Tare-Sent-At';
-export const AGE_HEADER = 'Tare-ReportAge-Ms';
+export const AGE_HEADER = 'Tare-Age-Ms';
 
 export const reportSubject = (agent: string): string => `tare.report.${agent}`;
 export const heartbeatSubject = (agent: string): string => `tare.heartbeat.${agent}`;
