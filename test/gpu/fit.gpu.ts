@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { describeWorkload, fitCard, holds, roomFromReport } from '@tare/analysis';
+import { cardMemoryFromReport, describeWorkload, fitCard, holds } from '@tare/analysis';
 import { MiB } from '@tare/schema';
 import { workloadsNearLimit } from '../support/near-limit.ts';
 import { runTare, scratchDir } from '../support/tare.ts';
@@ -85,7 +85,7 @@ test('the largest grid allocates and, without an FFT, the next does not', { skip
   if (report.costs.fft) jobs.push({ ...plain, fft: { type: 'complex128' } });
   const outcomes = [];
   for (const job of jobs) {
-    const grid = fitCard(job, roomFromReport(report)).largestGrid;
+    const grid = fitCard(job, cardMemoryFromReport(report)).largestGrid;
     outcomes.push((await verify({ ...job, grid })).outcome);
     if (!job.fft) outcomes.push((await verify({ ...job, grid: grid.map((side) => side + 1) })).outcome);
   }

@@ -1,5 +1,5 @@
 import type { DeviceKind, FftType } from '@tare/schema';
-import type { Launch, Precision, Region } from './kernels.ts';
+import type { ArithmeticPrecision, Launch, Region } from './kernels.ts';
 import type { MatrixKernel, Multiplication, MultiplicationResult } from './matrix.ts';
 
 /** A device as its API lists it, before anything is opened. */
@@ -38,14 +38,14 @@ export interface DeviceTraits {
   maxGroupSize: number;
   /** Below this the API serves allocations from blocks that it needs for itself. */
   smallestStepBytes: number;
-  precisions: Precision[];
+  precisions: ArithmeticPrecision[];
   hasPinnedMemory: boolean;
   hasDeviceTimer: boolean;
   /** The threads that the card can hold at once, where the API says. */
   residentThreads: number | null;
 }
 
-export interface Outcome {
+export interface LaunchOutcome {
   seconds: number;
   /** `verify` found a word that differs. */
   mismatch: boolean;
@@ -71,7 +71,7 @@ export interface Device {
   allocate(bytes: number): Promise<number | null>;
   free(buffers: number[]): Promise<void>;
   /** Runs kernels back to back, and waits for them. */
-  run(launches: Launch[]): Promise<Outcome[] | null>;
+  run(launches: Launch[]): Promise<LaunchOutcome[] | null>;
   read(region: Region): Promise<Uint8Array>;
   /** Moves a region to or from the device's own host buffer, which keeps the last bytes taken. Gives host seconds. */
   transfer(transfer: Transfer): Promise<number>;

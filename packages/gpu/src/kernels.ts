@@ -10,13 +10,13 @@
  *   link      a = a cycle through all its cache lines, in an order that no prefetcher follows
  *   chase     follows b's cycle from element `seed`, then a = pattern, with the last element as the seed
  */
-export type KernelName = 'fill' | 'verify' | 'copy' | 'triad' | Precision | 'link' | 'chase';
+export type KernelName = 'fill' | 'verify' | 'copy' | 'triad' | ArithmeticPrecision | 'link' | 'chase';
 
-export const PRECISIONS = ['fp32', 'fp64', 'fp16'] as const;
-export type Precision = (typeof PRECISIONS)[number];
+export const ARITHMETIC_PRECISIONS = ['fp32', 'fp64', 'fp16'] as const;
+export type ArithmeticPrecision = (typeof ARITHMETIC_PRECISIONS)[number];
 
-export function isPrecision(kernel: string): kernel is Precision {
-  return PRECISIONS.some((precision) => precision === kernel);
+export function isPrecision(kernel: string): kernel is ArithmeticPrecision {
+  return ARITHMETIC_PRECISIONS.some((precision) => precision === kernel);
 }
 
 /** An element of a kernel is a vector of four 32-bit words. */
@@ -76,10 +76,10 @@ export function floatPattern(seed: number, doublings: number): Pattern {
 export const CHAINS = 8;
 export const FMAS_PER_CHAIN_AND_ROUND = 64;
 /** FP16 runs as pairs. */
-export const LANES: Record<Precision, number> = { fp32: 1, fp64: 1, fp16: 2 };
+export const LANES: Record<ArithmeticPrecision, number> = { fp32: 1, fp64: 1, fp16: 2 };
 
 /** What a thread of an arithmetic kernel counts to: one for each multiply-add. */
-export function fmasPerThread(precision: Precision, rounds: number): number {
+export function fmasPerThread(precision: ArithmeticPrecision, rounds: number): number {
   return CHAINS * FMAS_PER_CHAIN_AND_ROUND * LANES[precision] * rounds;
 }
 

@@ -4,8 +4,8 @@ import {
   type DeviceTraits,
   type FftPlan,
   hostSeconds,
+  type LaunchOutcome,
   MAX_LAUNCHES_PER_RUN,
-  type Outcome,
   type Transfer,
 } from '../device.ts';
 import { cached, Handles } from '../handles.ts';
@@ -64,7 +64,7 @@ export class CudaDevice implements Device {
     }
   }
 
-  async run(launches: Launch[]): Promise<Outcome[] | null> {
+  async run(launches: Launch[]): Promise<LaunchOutcome[] | null> {
     const functions = launches.map(({ kernel, shape }) =>
       this.compile(`${kernel} ${shape.unroll}`, () => kernelPtx(kernel, shape.unroll)),
     );

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchDir } from '../../../../test/support/tare.ts';
-import { PRECISIONS } from '../kernels.ts';
+import { ARITHMETIC_PRECISIONS } from '../kernels.ts';
 import { EMPTY_PTX, kernelPtx, localMemoryPtx } from './kernels.ts';
 
 function assemble(ptx: string) {
@@ -18,7 +18,7 @@ describe.skipIf(spawnSync('ptxas', ['--version']).status !== 0)('with ptxas inst
     [kernel, 1],
     [kernel, 4],
   ]);
-  const others = [...PRECISIONS, 'link', 'chase'].map((kernel) => [kernel, 1]);
+  const others = [...ARITHMETIC_PRECISIONS, 'link', 'chase'].map((kernel) => [kernel, 1]);
 
   test.each([...streams, ...others])(
     '%s with %i elements a thread assembles, and stays in registers',

@@ -1,13 +1,13 @@
 import { roundUp } from '@tare/schema';
 import {
   ARGUMENT_NAMES,
+  type ArithmeticPrecision,
   CHAINS,
   FMAS_PER_CHAIN_AND_ROUND,
   HASH_FACTORS,
   type KernelName,
   LINE_SHIFT,
   NEXT_LINE,
-  type Precision,
   repeat,
   SEED_FACTOR,
   VECTOR_BYTES,
@@ -70,7 +70,7 @@ const FLOATS = {
   fp16: { register: 'b32', type: 'f16x2', target: 'sm_53' },
 };
 
-function arithmetic(precision: Precision): string {
+function arithmetic(precision: ArithmeticPrecision): string {
   const { register, type } = FLOATS[precision];
   const paired = precision === 'fp16';
   const toFloat = (to: string, from: string): string =>

@@ -12,7 +12,7 @@ const ACCELERATOR_CLASS = /^0x(0380|12)/;
 export const sensorsOf = (card: string): string => entries(join(card, 'device/hwmon'), /^hwmon\d+$/)[0] ?? card;
 
 /** The firmware slows the card when its edge, junction or memory reaches its critical temperature. */
-export function throttleReasonsOf(card: string): string[] | null {
+export function amdgpuThrottleReasonsOf(card: string): string[] | null {
   const sensors = sensorsOf(card);
   const marginsMillicelsius = [1, 2, 3].flatMap((sensor) => {
     const [now, critical] = [readNumber(sensors, `temp${sensor}_input`), readNumber(sensors, `temp${sensor}_crit`)];
@@ -22,7 +22,7 @@ export function throttleReasonsOf(card: string): string[] | null {
   return Math.min(...marginsMillicelsius) <= 0 ? ['thermal'] : [];
 }
 
-export function healthOf(card: string): HealthCounters {
+export function amdgpuHealthOf(card: string): HealthCounters {
   const ras = join(card, 'device/ras');
   // A file for each block of the chip, with lines such as "ue: 0" and "ce: 3".
   const blocks = entries(ras, /_err_count$/).flatMap((file) => readText(file) ?? []);
@@ -42,7 +42,7 @@ export function healthOf(card: string): HealthCounters {
       pageRetirementPending: pages.includes('P'),
       rowRemapFailed: pages.includes('F'),
     }),
-    throttleReasons: throttleReasonsOf(card),
+    throttleReasons: amdgpuThrottleReasonsOf(card),
   };
 }
 

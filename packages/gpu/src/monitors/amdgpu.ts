@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Conditions, MiB } from '@tare/schema';
 import { localDeviceId, unknownDevice } from '../identity.ts';
-import { driverlessCards, healthOf, lossOf, sensorsOf, throttleReasonsOf } from './amdgpu-health.ts';
+import { amdgpuHealthOf, amdgpuThrottleReasonsOf, driverlessCards, lossOf, sensorsOf } from './amdgpu-health.ts';
 import { entries, readNumber, readText, realPath, sysfsRoot } from './files.ts';
 import { type KfdNode, kfdHolders, kfdNodes } from './kfd.ts';
 import type { CardReading, CardUsage, Load, MonitoredCard, MonitoredCards } from './monitor.ts';
@@ -54,7 +54,7 @@ function read(card: string, sysfs: string): CardReading {
     // The driver's own tables count as used.
     idleAllowanceBytes: Math.max(128 * MiB, (totalBytes ?? 0) / 200),
     utilizationShare: utilizationShareOf(card),
-    health: healthOf(card),
+    health: amdgpuHealthOf(card),
     ...usageOf(card),
   };
 }
@@ -68,7 +68,7 @@ function loadOf(card: string, deviceId: string, holders: Load['holders']): Load 
     holders,
     utilizationShare: utilizationShareOf(card),
     powerWatts: scaled(microwatts, 1e-6),
-    throttleReasons: throttleReasonsOf(card),
+    throttleReasons: amdgpuThrottleReasonsOf(card),
   };
 }
 

@@ -11,7 +11,7 @@ const XID_EVENT_TYPE = 0x8;
 const MAX_EVENTS_AT_ONCE = 1000;
 const THROTTLE_BITS = { 'power cap': 0x04, 'hardware slowdown': 0x08, thermal: 0x60, 'power brake': 0x80 };
 
-export function throttleReasonsOf(nvml: Nvml, card: bigint): string[] | null {
+export function nvmlThrottleReasonsOf(nvml: Nvml, card: bigint): string[] | null {
   const active = nvml.number('nvmlDeviceGetCurrentClocksThrottleReasons', card);
   if (active === null) return null;
   return Object.entries(THROTTLE_BITS).flatMap(([reason, bits]) => (active & bits ? [reason] : []));
@@ -42,7 +42,7 @@ function retiredPagesOf(nvml: Nvml, card: bigint): HealthCounters | null {
   };
 }
 
-export function healthOf(nvml: Nvml, { card }: NvmlUnit): HealthCounters {
+export function nvmlHealthOf(nvml: Nvml, { card }: NvmlUnit): HealthCounters {
   const errors = (type: number, counter: number): number | null =>
     nvml.number('nvmlDeviceGetTotalEccErrors', card, type, counter);
   return {
@@ -51,7 +51,7 @@ export function healthOf(nvml: Nvml, { card }: NvmlUnit): HealthCounters {
     lifetimeUncorrectableErrors: errors(ERROR_TYPE.uncorrected, COUNTER_TYPE.aggregate),
     ...retiredPagesOf(nvml, card),
     ...remappedRowsOf(nvml, card),
-    throttleReasons: throttleReasonsOf(nvml, card),
+    throttleReasons: nvmlThrottleReasonsOf(nvml, card),
   };
 }
 

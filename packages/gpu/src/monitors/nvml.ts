@@ -4,7 +4,7 @@ import { readText } from './files.ts';
 import type { CardReading, Load, MonitoredCards, XidEvent } from './monitor.ts';
 import { CLOCK, Nvml, type NvmlFunction, STATUS, VIRTUALIZATION_VGPU } from './nvml-bindings.ts';
 import { driverFault, isLeftOver } from './nvml-faults.ts';
-import { healthOf, listenForXids, throttleReasonsOf } from './nvml-health.ts';
+import { listenForXids, nvmlHealthOf, nvmlThrottleReasonsOf } from './nvml-health.ts';
 import { findUnits, type NvmlUnit } from './nvml-units.ts';
 import { memoryOf, usageOf } from './nvml-usage.ts';
 
@@ -55,7 +55,7 @@ function read(nvml: Nvml, unit: NvmlUnit): CardReading {
     reservedBytes,
     idleAllowanceBytes: idleAllowanceBytesOf(partition),
     utilizationShare: utilizationShareOf(nvml, unit),
-    health: healthOf(nvml, unit),
+    health: nvmlHealthOf(nvml, unit),
     ...usageOf(nvml, unit),
   };
 }
@@ -66,7 +66,7 @@ function loadOf(nvml: Nvml, unit: NvmlUnit): Load {
     deviceId: unit.id,
     utilizationShare: utilizationShareOf(nvml, unit),
     powerWatts: milliwatts === null ? null : milliwatts / 1000,
-    throttleReasons: throttleReasonsOf(nvml, unit.card),
+    throttleReasons: nvmlThrottleReasonsOf(nvml, unit.card),
     ...usageOf(nvml, unit),
   };
 }
@@ -81,7 +81,7 @@ function conditionsOf(nvml: Nvml, { card }: NvmlUnit): Conditions {
     maxCoreClockHertz: hertz(CLOCK.core, 'nvmlDeviceGetMaxClockInfo'),
     memoryClockHertz: hertz(CLOCK.memory),
     temperatureCelsius: nvml.number('nvmlDeviceGetTemperature', card, 0),
-    throttleReasons: throttleReasonsOf(nvml, card),
+    throttleReasons: nvmlThrottleReasonsOf(nvml, card),
     pcieGeneration: nvml.number('nvmlDeviceGetCurrPcieLinkGeneration', card),
     pcieMaxGeneration: nvml.number('nvmlDeviceGetMaxPcieLinkGeneration', card),
     pcieLanes: nvml.number('nvmlDeviceGetCurrPcieLinkWidth', card),

@@ -2,8 +2,8 @@ import {
   type Device,
   type DeviceTraits,
   hostSeconds,
+  type LaunchOutcome,
   MAX_LAUNCHES_PER_RUN,
-  type Outcome,
   type Transfer,
 } from '../device.ts';
 import { cached, Handles } from '../handles.ts';
@@ -48,7 +48,7 @@ export class OpenClDevice implements Device {
     for (const buffer of buffers) this.cl.call('clReleaseMemObject', this.buffers.take(buffer));
   }
 
-  async run(launches: Launch[]): Promise<Outcome[] | null> {
+  async run(launches: Launch[]): Promise<LaunchOutcome[] | null> {
     const kernels = launches.map(({ kernel, shape }) => this.compile(kernel, shape.unroll));
     const flags = this.clearFlags();
     const events: bigint[] = [];

@@ -1,6 +1,6 @@
 import { MiB } from '@tare/schema';
 import type { Device, Driver, ListedDevice } from '../device.ts';
-import { PRECISIONS, VECTOR_BYTES } from '../kernels.ts';
+import { ARITHMETIC_PRECISIONS, VECTOR_BYTES } from '../kernels.ts';
 import { cString, formatPciAddress, outNumber } from '../native.ts';
 import { DEVICE_INFO, DEVICE_TYPE, loadOpenCl, type OpenCl } from './bindings.ts';
 import { OpenClDevice } from './device.ts';
@@ -118,7 +118,7 @@ export const openClDriver: Driver = {
       maxRegionBytes: 2 ** 31 * VECTOR_BYTES,
       maxGroupSize: query.number('maxGroupSize'),
       smallestStepBytes: MiB,
-      precisions: PRECISIONS.filter((precision) => precision === 'fp32' || query.has(`cl_khr_${precision}`)),
+      precisions: ARITHMETIC_PRECISIONS.filter((precision) => precision === 'fp32' || query.has(`cl_khr_${precision}`)),
       hasPinnedMemory: true,
       hasDeviceTimer: true,
       residentThreads: null,

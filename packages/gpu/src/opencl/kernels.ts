@@ -1,11 +1,11 @@
 import {
   ARGUMENT_NAMES,
+  type ArithmeticPrecision,
   CHAINS,
   FMAS_PER_CHAIN_AND_ROUND,
   HASH_FACTORS,
   LINE_SHIFT,
   NEXT_LINE,
-  type Precision,
   repeat,
   SEED_FACTOR,
   WORD_FACTORS,
@@ -57,7 +57,7 @@ export function memorySource(unroll: number): string {
 
 const FLOATS = { fp32: 'float', fp64: 'double', fp16: 'half2' };
 
-export function arithmeticSource(precision: Precision): string {
+export function arithmeticSource(precision: ArithmeticPrecision): string {
   const type = FLOATS[precision];
   const fromCount = (count: string): string => (precision === 'fp16' ? `(half2)((half)(${count}))` : `${count}`);
   const lanes = precision === 'fp16' ? ['.x', '.y'] : [''];

@@ -1,13 +1,13 @@
 import { GiB, KiB, MiB, roundUp } from '@tare/schema';
-import type { Device, DeviceTraits, Outcome, Transfer } from '../device.ts';
+import type { Device, DeviceTraits, LaunchOutcome, Transfer } from '../device.ts';
 import { Handles } from '../handles.ts';
 import {
+  ARITHMETIC_PRECISIONS,
   chaseEnd,
   fmasPerThread,
   isPrecision,
   type Launch,
   type Pattern,
-  PRECISIONS,
   type Region,
   VECTOR_BYTES,
 } from '../kernels.ts';
@@ -63,7 +63,7 @@ export class SimulatedDevice implements Device {
       maxRegionBytes: 32 * GiB,
       maxGroupSize: 256,
       smallestStepBytes: MiB,
-      precisions: [...PRECISIONS],
+      precisions: [...ARITHMETIC_PRECISIONS],
       hasPinnedMemory: true,
       hasDeviceTimer: true,
       residentThreads: card.residentThreads,
@@ -82,7 +82,7 @@ export class SimulatedDevice implements Device {
     this.evict(buffers.map((buffer) => this.buffers.take(buffer)));
   }
 
-  async run(launches: Launch[]): Promise<Outcome[] | null> {
+  async run(launches: Launch[]): Promise<LaunchOutcome[] | null> {
     const regions = launches.flatMap((launch) => launch.regions);
     if (!regions.every(({ buffer }) => this.place(this.buffers.get(buffer)))) return null;
     return launches.map((launch) => {

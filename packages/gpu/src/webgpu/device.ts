@@ -1,4 +1,4 @@
-import { type Device, type DeviceTraits, MAX_LAUNCHES_PER_RUN, type Outcome, type Transfer } from '../device.ts';
+import { type Device, type DeviceTraits, type LaunchOutcome, MAX_LAUNCHES_PER_RUN, type Transfer } from '../device.ts';
 import { cached, Handles } from '../handles.ts';
 import { argumentsOf, groupsOf, type Launch, type Region } from '../kernels.ts';
 import { EMPTY_WGSL, kernelWgsl } from './kernels.ts';
@@ -55,7 +55,7 @@ export class WebGpuDevice implements Device {
     await this.ping(2);
   }
 
-  async run(launches: Launch[]): Promise<Outcome[] | null> {
+  async run(launches: Launch[]): Promise<LaunchOutcome[] | null> {
     const commands = await this.unlessRefused(() => {
       const encoder = this.device.createCommandEncoder();
       encoder.clearBuffer(this.own.flags);

@@ -3,9 +3,9 @@ import {
   bitPattern,
   type Device,
   type Launch,
+  type LaunchOutcome,
   type LaunchShape,
   MAX_LAUNCHES_PER_RUN,
-  type Outcome,
   type Pattern,
   patternWords,
   type Region,
@@ -70,8 +70,8 @@ export class DeviceMemory {
   }
 
   /** Null when the device refuses for want of memory. */
-  async attempt(launches: PlainLaunch[]): Promise<Outcome[] | null> {
-    const outcomes: Outcome[] = [];
+  async attempt(launches: PlainLaunch[]): Promise<LaunchOutcome[] | null> {
+    const outcomes: LaunchOutcome[] = [];
     for (let first = 0; first < launches.length; first += MAX_LAUNCHES_PER_RUN) {
       const batch = launches.slice(first, first + MAX_LAUNCHES_PER_RUN);
       const startMs = performance.now();
@@ -84,7 +84,7 @@ export class DeviceMemory {
     return outcomes;
   }
 
-  async run(launches: PlainLaunch[]): Promise<Outcome[]> {
+  async run(launches: PlainLaunch[]): Promise<LaunchOutcome[]> {
     const outcomes = await this.attempt(launches);
     if (!outcomes) throw new Error('a kernel was refused for want of memory');
     return outcomes;

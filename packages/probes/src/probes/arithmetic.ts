@@ -1,4 +1,4 @@
-import { bitPattern, fmasPerThread, type Precision, type Region, VECTOR_BYTES } from '@tare/gpu';
+import { type ArithmeticPrecision, bitPattern, fmasPerThread, type Region, VECTOR_BYTES } from '@tare/gpu';
 import { KiB, MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { type LaunchOfSample, secondsOf, summarizeKernels } from '../bench/timing.ts';
@@ -12,7 +12,7 @@ const OUTPUT_BYTES = { least: 16 * KiB, most: 256 * MiB };
 const KERNEL_SECONDS = 0.0025;
 const SHAPES = [128, 256].map((groupSize) => ({ groupSize, unroll: 1 }));
 
-async function measure(bench: Bench, precision: Precision, output: Region): Promise<Timing> {
+async function measure(bench: Bench, precision: ArithmeticPrecision, output: Region): Promise<Timing> {
   const region = { ...output, bytes: OUTPUT_BYTES.least };
   const trialWith =
     (seed: number): LaunchOfSample =>

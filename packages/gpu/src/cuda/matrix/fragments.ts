@@ -1,7 +1,7 @@
 // Which thread holds which element, by the PTX ISA's "matrix fragments". The host puts the operands in that order, so
 // that a kernel only loads register after register.
 import { NUMBER_FORMATS, type NumberFormat, type Operands, SLICES } from '../../matrix.ts';
-import { type Instruction, shapeOf, tilesOf } from './instructions.ts';
+import { type Instruction, productShapeOf, tilesOf } from './instructions.ts';
 
 export const BLOCK_THREADS = 128;
 const WARP_THREADS = 32;
@@ -116,7 +116,7 @@ export function packOperands(instruction: Instruction, operands: Operands): Buff
 
 /** The product, from a block's accumulators: for each tile and register in turn, the values of all threads. */
 export function unpackProduct(instruction: Instruction, accumulators: Float32Array | Float64Array): Float64Array {
-  const { rows, columns } = shapeOf(instruction);
+  const { rows, columns } = productShapeOf(instruction);
   const { down, across } = tilesOf(instruction);
   const { d } = fragmentsOf(instruction);
   const product = new Float64Array(rows * columns).fill(Number.NaN);

@@ -86,7 +86,7 @@ export function tilesOf({ family, precision }: Instruction): { down: number; acr
   return { down: 2, across: precision === 'fp64' || precision === 'fp8' ? 2 : 4 };
 }
 
-export function shapeOf(instruction: Instruction): MatrixShape {
+export function productShapeOf(instruction: Instruction): MatrixShape {
   const { down, across } = tilesOf(instruction);
   return { rows: down * instruction.m, columns: across * instruction.n, depth: instruction.k };
 }
@@ -104,5 +104,5 @@ export function instructionsFor({ name, capability }: Chip, cudaVersion: number)
 
 export function kernelOf(instruction: Instruction, capability: number): MatrixKernel {
   const { precision, supersededAt = Infinity } = instruction;
-  return { precision, ...shapeOf(instruction), isLowerBound: capability >= supersededAt };
+  return { precision, ...productShapeOf(instruction), isLowerBound: capability >= supersededAt };
 }

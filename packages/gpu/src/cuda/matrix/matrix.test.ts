@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { NUMBER_FORMATS, SLICES } from '../../matrix.ts';
 import { BLOCK_THREADS, encode, fragmentsOf, packOperands, unpackProduct } from './fragments.ts';
-import { INSTRUCTIONS, instructionsFor, kernelOf, shapeOf } from './instructions.ts';
+import { INSTRUCTIONS, instructionsFor, kernelOf, productShapeOf } from './instructions.ts';
 import { checksumsAgree } from './multiply.ts';
 import { accumulatorsOf } from './ptx.ts';
 
@@ -55,7 +55,7 @@ test.each(['bf16', 'fp16', 'fp8'] as const)('every normal %s number is encoded a
 });
 
 describe.each(INSTRUCTIONS)('$family m$m n$n k$k in $precision', (instruction) => {
-  const { rows, columns, depth } = shapeOf(instruction);
+  const { rows, columns, depth } = productShapeOf(instruction);
   const copies = BLOCK_THREADS / fragmentsOf(instruction).threads;
 
   test('each element of an operand reaches each warp, or group of warps, once', () => {
