@@ -129,6 +129,9 @@ describe('damage', () => {
     expect((await tare('backup', backup)).status).toBe(0);
   });
 
+  /** The same for every case, so the first asks for them. */
+  let soundAnswers: unknown[];
+
   test.each([
     'update reports set usable_bytes = 7',
     "update setups set driver = 'x'",
@@ -141,12 +144,12 @@ describe('damage', () => {
     const { store, tare, json } = await startLab();
     addSent(store, [...BEFORE, AFTER]);
     const answers = () => Promise.all([json('compare'), json('history'), json('drift')]);
-    const before = await answers();
+    soundAnswers ??= await answers();
     store.sqlite.exec(damage);
     expect((await tare('compare')).stderr).not.toMatch(/\n\s+at /);
     expect((await tare('check')).status).toBe(1);
     expect(await tare('check', '--repair')).toMatchObject({ status: 0, stdout: expect.stringContaining('Repaired') });
-    expect(await answers()).toEqual(before);
+    expect(await answers()).toEqual(soundAnswers);
   });
 });
 
