@@ -108,10 +108,12 @@ test('like cards of one host can be told apart, in lists and in labels', async (
   for (const [path, caption] of [
     ['/reports?host=twins', 'Reports'],
     ['/devices?host=twins', 'Devices'],
+    ['/fit?array=1GiB&all=true', 'Machines'],
   ]) {
     await page.goto(path);
     const rows = await rowsOf(page, caption);
-    expect(rows.map((row) => TWIN_IDS.find((id) => row.includes(id))).sort()).toEqual(TWIN_IDS);
+    const twinRows = rows.filter((row) => row.includes('twins'));
+    expect(twinRows.map((row) => TWIN_IDS.find((id) => row.includes(id))).sort()).toEqual(TWIN_IDS);
   }
   await page.goto(`/compare?${TWIN_IDS.map((id) => `pick=${id}`).join('&')}`);
   const labels = page.getByRole('figure', { name: "The picked cards' memory" }).locator('.bar-name .muted');

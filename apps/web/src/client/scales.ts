@@ -32,6 +32,7 @@ const AXIS_UNITS: Record<Exclude<Unit, 'bytes'>, [size: number, name: string]> =
 
 /** The unit that an axis counts in, so that its ticks fall on round numbers of it. */
 export function axisUnit(unit: Unit, values: number[]): [size: number, name: string] {
+  if (unit === 'flops' && Math.max(...values) >= 1e12) return [1e12, 'TFLOP/s'];
   if (unit !== 'bytes') return AXIS_UNITS[unit];
   const [low, high] = [Math.min(...values), Math.max(...values)];
   if (high - low >= 8 * GiB) return [GiB, 'GiB'];

@@ -27,7 +27,14 @@ const MACHINE_ROWS = 8;
 
 const HOST_COLUMN: Column<FleetCard | HostGroup> = {
   head: 'Host',
-  cell: ({ host }) => (host ? <a href={paths.host(host)}>{host}</a> : 'unnamed'),
+  cell: ({ host }) =>
+    host ? (
+      <a class="name" href={paths.host(host)}>
+        {host}
+      </a>
+    ) : (
+      'unnamed'
+    ),
 };
 const NOW_COLUMN: Column<FleetCard | HostGroup> = {
   head: 'Now',
@@ -37,7 +44,15 @@ const NOW_COLUMN: Column<FleetCard | HostGroup> = {
 };
 const MACHINE_COLUMNS: Column<FleetCard>[] = [
   HOST_COLUMN,
-  { head: 'Card', cell: ({ name, deviceKey }) => <a href={paths.device(deviceKey ?? '')}>{name}</a> },
+  {
+    head: 'Card',
+    cell: ({ name, deviceId, deviceKey }) => (
+      <>
+        <a href={paths.device(deviceKey ?? '')}>{name}</a>
+        <small class="name">{deviceId}</small>
+      </>
+    ),
+  },
   {
     ...NOW_COLUMN,
     cell: (machine) => (

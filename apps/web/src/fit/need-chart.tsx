@@ -1,5 +1,5 @@
 import { formatRange, LIMIT_LABELS, TERM_LABELS, type TermName } from '@tare/analysis';
-import { describeHeadroom, formatUsable, type JudgedCard, nameWithCount } from '@tare/answers';
+import { describeHeadroom, formatSetup, formatUsable, type JudgedCard, nameWithCount } from '@tare/answers';
 import { type BarRow, Chart, type Color, type Segment, type View } from '../frame/mod.ts';
 import { useEvidencePath } from './parts.tsx';
 
@@ -59,7 +59,7 @@ function rowOf(card: JudgedCard, endBytes: number): BarRow {
   }
   return {
     label: nameWithCount(card),
-    detail: card.basis,
+    detail: [formatSetup(card), card.basis].filter(Boolean).join(' · '),
     note: noteOn(card),
     href: useEvidencePath(card),
     segments,
