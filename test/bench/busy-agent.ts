@@ -11,7 +11,7 @@ import { parseArgs } from 'node:util';
 import { localMachine } from '@tare/gpu';
 import { MiB } from '@tare/schema';
 import { listStoredJobs } from '@tare/store';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { Process, stopAll, tareCommand, until } from '../fleet/support/processes.ts';
 import { childrenOf, cpuSeconds, residentMegabytes } from './support/process-cost.ts';
 
@@ -30,7 +30,7 @@ function check(what: string, value: number, limit: number) {
   if (!holds) process.exitCode = 1;
 }
 
-function agentCommand({ joinFile, dataDir }: Machine) {
+function agentCommand({ joinFile, dataDir }: AgentHost) {
   const command = tareCommand('agent', '--join', joinFile, '--data', dataDir);
   if (process.getuid() !== 0) return command;
   chmodSync(dirname(dataDir), 0o755);
@@ -39,7 +39,7 @@ function agentCommand({ joinFile, dataDir }: Machine) {
 }
 
 /** Starts an agent, and waits for its first look at the APIs to end. */
-async function startAgent(machine: Machine) {
+async function startAgent(machine: AgentHost) {
   const agent = new Process(agentCommand(machine));
   await agent.logs(/waiting for/);
   return agent;
@@ -99,7 +99,7 @@ function compareJobs(hub: Hub, truth: Awaited<ReturnType<typeof followJobs>>) {
 }
 
 /** One job's steps a second, in turns without and with an agent. It begins and ends without, so a drift cancels out. */
-async function compareSpeeds(machine: Machine, rounds: number) {
+async function compareSpeeds(machine: AgentHost, rounds: number) {
   const job = startJob(0, 3600);
   await until('the first step', () => job.stdout);
   await delay(5000);
@@ -127,7 +127,7 @@ async function compareSpeeds(machine: Machine, rounds: number) {
 
 try {
   const hub = await Hub.start(['up', '--no-agent']);
-  const machine = await hub.enroll(new Machine('lab-01'));
+  const machine = await hub.enroll(new AgentHost('lab-01'));
   const agent = await startAgent(machine);
   const truth = await followJobs(agent);
   await delay(SAMPLE_SECONDS * 1000 + 1000);

@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { localMachine } from '@tare/gpu';
 import { PROBES, runProbes, surveyHost } from '@tare/probes';
 import { formatBytes, GiB, messageOf, parseSize, type Report } from '@tare/schema';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { Process, stopAll, tareCommand, until } from '../fleet/support/processes.ts';
 import { scratchDir } from '../support/tare.ts';
 
@@ -47,7 +47,7 @@ async function fullSpellsMs(work: Promise<unknown>) {
 /** A long-running agent's first run, with its reports as the hub's API gives them. */
 async function agentRun(): Promise<Report[]> {
   const hub = await Hub.start(['up', '--no-agent']);
-  const { joinFile, dataDir } = await hub.enroll(new Machine('lab-01'));
+  const { joinFile, dataDir } = await hub.enroll(new AgentHost('lab-01'));
   const agent = new Process(tareCommand('agent', '--join', joinFile, '--data', dataDir, '--idle', '0.1s'));
   const spells = await fullSpellsMs(until('the run to end', () => agent.stderr.includes('up to date'), 300));
   await agent.stop();

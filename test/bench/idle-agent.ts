@@ -2,7 +2,7 @@
 //   npm run bench -- idle-agent [SECONDS] [options of tare agent]
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { Process, stopAll, tareCommand, until } from '../fleet/support/processes.ts';
 import { cpuSeconds } from './support/process-cost.ts';
 
@@ -10,7 +10,7 @@ const [seconds = '300', ...flags] = process.argv.slice(2);
 
 try {
   const hub = await Hub.start(['coordinator']);
-  const { dataDir, joinFile } = await hub.enroll(new Machine('idle'));
+  const { dataDir, joinFile } = await hub.enroll(new AgentHost('idle'));
   const agent = new Process(tareCommand('agent', '--data', dataDir, '--join', joinFile, '--idle', '1s', ...flags));
   await until('the first run to end', () => agent.stderr.includes('up to date'), 600);
 

@@ -7,7 +7,7 @@ import { jetstream } from '@nats-io/jetstream';
 import { headers } from '@nats-io/transport-node';
 import { referenceReports } from '@tare/catalog';
 import { fileUnder, type Report } from '@tare/schema';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { connectAs, coordinatorJoin } from '../fleet/support/nats.ts';
 import { Process, stopAll, until } from '../fleet/support/processes.ts';
 
@@ -46,7 +46,7 @@ async function round(kind: 'bare' | 'tare', templates: Report[]) {
   const hub = await Hub.start(['coordinator']);
   await hub.process.logs(/taking reports/);
   const machines = await Promise.all(
-    Array.from({ length: AGENTS }, (_, index) => hub.enroll(new Machine(`lab-${index}`))),
+    Array.from({ length: AGENTS }, (_, index) => hub.enroll(new AgentHost(`lab-${index}`))),
   );
   let receipts = 0;
   const publishers = [];

@@ -10,7 +10,7 @@ import { headers } from '@nats-io/transport-node';
 import { referenceReports } from '@tare/catalog';
 import { adminToken } from '@tare/coordinator';
 import { fileUnder, formatNumber, type Report } from '@tare/schema';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { connectAs } from '../fleet/support/nats.ts';
 import { stopAll, until } from '../fleet/support/processes.ts';
 
@@ -53,7 +53,7 @@ const CASES: { name: string; path: string; body?: string; status?: number }[] = 
 
 /** Returns a function that sends one report, and resolves at its receipt. */
 async function connectAgent(hub: Hub) {
-  const { name, join } = await hub.enroll(new Machine('lab-01'));
+  const { name, join } = await hub.enroll(new AgentHost('lab-01'));
   const connection = await until('a connection', () => connectAs(join).catch(() => null));
   const receipts = new EventEmitter();
   connection.subscribe(`_INBOX_${name}.notice`, {

@@ -9,7 +9,7 @@ import { findReport } from '@tare/store';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { recordingLog } from '../support/log.ts';
 import { scratchDir } from '../support/tare.ts';
-import { CARD, Hub, Machine } from './support/fleet.ts';
+import { AgentHost, CARD, Hub } from './support/fleet.ts';
 import { connectAs, makeCertificate, startOnShippedConfig } from './support/nats.ts';
 import { stopAll, until } from './support/processes.ts';
 
@@ -18,14 +18,14 @@ let report: Report;
 beforeAll(async () => {
   hub = await Hub.start(['coordinator']);
   report = await simulateReport(CARD, { host: 'victim' });
-  await hub.enroll(new Machine('victim'));
+  await hub.enroll(new AgentHost('victim'));
   await hub.process.logs(/taking reports/);
 });
 afterAll(stopAll);
 
 /** A broker reads its new list of users a moment after it is told to. */
-const admitted = (machine: Machine) => until('a connection', () => connectAs(machine.join).catch(() => null));
-const connectNew = async (name: string) => admitted(await hub.enroll(new Machine(name)));
+const admitted = (machine: AgentHost) => until('a connection', () => connectAs(machine.join).catch(() => null));
+const connectNew = async (name: string) => admitted(await hub.enroll(new AgentHost(name)));
 
 function refusalsOf(connection: NatsConnection) {
   const refusals: string[] = [];
@@ -51,7 +51,7 @@ test("an agent that is refused again and again takes one line of the hub's log",
 });
 
 test('revoking cuts a live connection, and the agent says why it keeps its reports', async () => {
-  const machine = await hub.enroll(new Machine('leaver'));
+  const machine = await hub.enroll(new AgentHost('leaver'));
   const connection = await admitted(machine);
   expect((await hub.tare('revoke', 'leaver')).status).toBe(0);
   await connection.closed();
@@ -65,7 +65,7 @@ test('revoking cuts a live connection, and the agent says why it keeps its repor
 });
 
 test('enrolling again takes --replace, which ends the old join file', async () => {
-  const machine = await hub.enroll(new Machine('twice'));
+  const machine = await hub.enroll(new AgentHost('twice'));
   const [old, connection] = [machine.join, await admitted(machine)];
   expect((await hub.tare('enroll', 'twice', '--out', machine.joinFile)).status).toBe(2);
   expect(machine.join).toEqual(old);
@@ -90,7 +90,7 @@ test("an agent can neither write nor read another's subjects, nor reach JetStrea
 
 test("what the broker answers on another agent's subjects counts for nothing", async () => {
   const small = await Hub.start(['coordinator', '--rate-limit', '5']);
-  const [sender, other] = [await small.enroll(new Machine('sender')), await small.enroll(new Machine('other'))];
+  const [sender, other] = [await small.enroll(new AgentHost('sender')), await small.enroll(new AgentHost('other'))];
   await small.process.logs(/taking reports/);
   const connection = await admitted(sender);
   const refused = headers();
@@ -116,7 +116,7 @@ test("what the broker answers on another agent's subjects counts for nothing", a
 });
 
 test("an answer of the broker's is no notice to an agent", async () => {
-  const machine = await hub.enroll(new Machine('listener'));
+  const machine = await hub.enroll(new AgentHost('listener'));
   const [own, sender] = [await admitted(machine), await connectNew('talker')];
   const link = connectAgent(machine.join, recordingLog());
   const notices: string[] = [];
@@ -172,7 +172,7 @@ test("a name cannot change the broker's config", async () => {
 test('with TLS an agent delivers, and refuses a broker whose certificate it was not given', async () => {
   const { certFile, keyFile } = makeCertificate();
   const secure = await Hub.start(['coordinator', '--tls-cert', certFile, '--tls-key', keyFile]);
-  const machine = await secure.enroll(new Machine('lab-01'));
+  const machine = await secure.enroll(new AgentHost('lab-01'));
   const id = machine.spool(report);
   expect(machine.join.urls).toEqual([expect.stringMatching(/^tls:/)]);
   expect((await machine.runAgent('--flush')).status).toBe(0);
@@ -191,7 +191,7 @@ test('with TLS an agent delivers, and refuses a broker whose certificate it was 
 
 test('on a server of your own, enrolling and revoking go through --nats-reload', async () => {
   const { hub: external } = await startOnShippedConfig('single.conf');
-  const machine = await external.enroll(new Machine('lab-01'));
+  const machine = await external.enroll(new AgentHost('lab-01'));
   const id = machine.spool(report);
   expect((await machine.runAgent('--flush')).status).toBe(0);
   expect(external.stored()).toMatchObject([{ id }]);

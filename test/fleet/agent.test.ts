@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GiB } from '@tare/schema';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Hub, Machine } from './support/fleet.ts';
+import { AgentHost, Hub } from './support/fleet.ts';
 import { freePort, stopAll, swallowingPort, until } from './support/processes.ts';
 
 let hub: Hub;
@@ -29,7 +29,7 @@ async function staysAt(name: string, activity: RegExp) {
 
 describe.concurrent('an agent', () => {
   test('waits out a job, then measures at first start, after a change and on request, but not after a restart', async () => {
-    const machine = await hub.enroll(new Machine('busy'));
+    const machine = await hub.enroll(new AgentHost('busy'));
     machine.setCard({ otherProcessBytes: GiB });
     const agent = machine.startAgent(...BRISK);
     await staysAt('busy', /to stay idle for 0.2 s \(1 busy now\)/);
@@ -62,7 +62,7 @@ describe.concurrent('an agent', () => {
   });
 
   test('measures again on its schedule, and outlives the login that started it', async () => {
-    const agent = (await hub.enroll(new Machine('hourly'))).startAgent(...BRISK, '--every', '0.5s');
+    const agent = (await hub.enroll(new AgentHost('hourly'))).startAgent(...BRISK, '--every', '0.5s');
     await agent.logs(/\(first start\)[\s\S]*usable/);
     agent.child.kill('SIGHUP');
     await agent.logs(/\(schedule\)/);
@@ -72,7 +72,7 @@ describe.concurrent('an agent', () => {
 
   test('measures nothing outside its window, not even on request', async () => {
     const otherDay = new Date(Date.now() + 3 * 86_400_000).toLocaleDateString('en-US', { weekday: 'long' });
-    const machine = await hub.enroll(new Machine('nightly'));
+    const machine = await hub.enroll(new AgentHost('nightly'));
     await hub.tare('request', 'nightly');
     const agent = machine.startAgent(...BRISK, '--window', otherDay);
     await staysAt('nightly', /waiting for a time window/);
@@ -83,7 +83,7 @@ describe.concurrent('an agent', () => {
   });
 
   test('with --once reports a busy card and leaves it unfilled', async () => {
-    const machine = await hub.enroll(new Machine('once'));
+    const machine = await hub.enroll(new AgentHost('once'));
     machine.setCard({ otherProcessBytes: GiB });
     expect((await machine.runAgent('--once')).status).toBe(0);
     const [report] = await reportsOf('once');
@@ -92,7 +92,7 @@ describe.concurrent('an agent', () => {
   });
 
   test('with --once prints and writes what it measured, also where no receipt comes', async () => {
-    const machine = await hub.enroll(new Machine('cut-off'), [`nats://127.0.0.1:${await freePort()}`]);
+    const machine = await hub.enroll(new AgentHost('cut-off'), [`nats://127.0.0.1:${await freePort()}`]);
     const out = join(machine.dataDir, 'reports.json');
     const run = await machine.runAgent('--once', '--only', 'context', '--wait', '0', '--json', '--out', out);
     expect(run).toMatchObject({ status: 1, stderr: expect.stringContaining('no receipt for 1 report') });
@@ -103,12 +103,12 @@ describe.concurrent('an agent', () => {
 
   test('goes on to the next address in its join file', async () => {
     const urls = [`nats://127.0.0.1:${await freePort()}`, ...hub.natsUrls];
-    const machine = await hub.enroll(new Machine('second-try'), urls);
+    const machine = await hub.enroll(new AgentHost('second-try'), urls);
     expect((await machine.runAgent('--once', '--only', 'inventory')).status).toBe(0);
   });
 
   test('keeps to --wait where its packets to the hub are dropped', async () => {
-    const machine = await hub.enroll(new Machine('firewalled'), [`nats://127.0.0.1:${await swallowingPort()}`]);
+    const machine = await hub.enroll(new AgentHost('firewalled'), [`nats://127.0.0.1:${await swallowingPort()}`]);
     const agent = machine.startAgent('--once', '--only', 'inventory', '--wait', '0.1');
     await until('the agent to end', () => !agent.isRunning);
     expect(await agent.stop()).toBe(1);
@@ -116,7 +116,7 @@ describe.concurrent('an agent', () => {
   });
 
   test.for(['SIGTERM', 'SIGTSTP'] as const)('with --once ends its run on %s, with one line', async (signal) => {
-    const machine = await hub.enroll(new Machine(signal.toLowerCase()));
+    const machine = await hub.enroll(new AgentHost(signal.toLowerCase()));
     machine.setCard({ fault: 'hang' });
     const agent = machine.startAgent('--once', '--only', 'capacity');
     await until('the run', () => hub.host(machine.name)?.status === 'online');
@@ -126,7 +126,7 @@ describe.concurrent('an agent', () => {
 });
 
 test('a request names standard probes and enrolled agents alone', async () => {
-  await hub.enroll(new Machine('asked'));
+  await hub.enroll(new AgentHost('asked'));
   const runs = await Promise.all([
     hub.tare('request', 'asked', '--only', 'reboot'),
     hub.tare('request', 'asked', 'nobody'),

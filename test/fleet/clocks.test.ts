@@ -1,7 +1,7 @@
 import { MiB } from '@tare/schema';
 import { afterAll, test } from 'vitest';
 import { runTare } from '../support/tare.ts';
-import { CARD, Hub, Machine } from './support/fleet.ts';
+import { AgentHost, CARD, Hub } from './support/fleet.ts';
 import { stopAll } from './support/processes.ts';
 
 afterAll(stopAll);
@@ -21,7 +21,7 @@ test.concurrent.for([
   ['behind under the bad driver, and ahead at sending', 0, -3, 400],
 ])('a regression stays one with a clock that is %s', async ([, goodDays, badDays, sendingDays], { expect }) => {
   const hub = await Hub.start(['coordinator']);
-  const machine = await hub.enroll(new Machine('lab-01'));
+  const machine = await hub.enroll(new AgentHost('lab-01'));
   await hub.process.stop();
   const measure = (days: number) =>
     runTare(machine.agentArgs('--once', '--only', 'capacity', '--wait', '0.1'), clockOffBy(days));

@@ -5,7 +5,7 @@ import { headers } from '@nats-io/transport-node';
 import { simulateReport } from '@tare/probes';
 import { findReport } from '@tare/store';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { CARD, Hub, Machine } from './support/fleet.ts';
+import { AgentHost, CARD, Hub } from './support/fleet.ts';
 import { connectAs } from './support/nats.ts';
 import { stopAll, until } from './support/processes.ts';
 
@@ -23,7 +23,7 @@ beforeAll(async () => {
 afterAll(stopAll);
 
 test('what a 0.1.0 agent sends is stored, and answered in the notices that it knows', async () => {
-  const machine = await hub.enroll(new Machine('lab-01'));
+  const machine = await hub.enroll(new AgentHost('lab-01'));
   const connection = await until('a connection', () => connectAs(machine.join).catch(() => null));
   const notices = [];
   connection.subscribe('_INBOX_lab-01.notice', { callback: (_, message) => void notices.push(message.json()) });
@@ -56,7 +56,7 @@ test('what a 0.1.0 agent sends is stored, and answered in the notices that it kn
 });
 
 test('150 reports of a newer format stay in the spool, hold up no other, and everyone says why', async () => {
-  const machine = await hub.enroll(new Machine('ahead'));
+  const machine = await hub.enroll(new AgentHost('ahead'));
   const report = await simulateReport(CARD, { host: 'ahead' });
   for (let count = 0; count < 150; count++) machine.spool({ ...report, schemaVersion: 2 });
   const id = machine.spool(report);

@@ -6,14 +6,14 @@ import { findNatsServer } from '@tare/bus';
 import { MiB } from '@tare/schema';
 import { afterEach, expect, test } from 'vitest';
 import { runTare, scratchDir } from '../support/tare.ts';
-import { Hub, Machine } from './support/fleet.ts';
+import { AgentHost, Hub } from './support/fleet.ts';
 import { freePort, Process, stopAll, tareCommand, until } from './support/processes.ts';
 
 afterEach(stopAll);
 
 test("an enrolled agent's report goes over NATS to the API and its page, and survives a restore", async () => {
   const hub = await Hub.start(['up', '--no-agent']);
-  const machine = new Machine('lab-01');
+  const machine = new AgentHost('lab-01');
   const enrolment = await hub.tare('enroll', 'Lab-01', '--out', machine.joinFile);
   expect(enrolment.stdout).toContain('tare agent --join agent.join');
 
@@ -53,7 +53,7 @@ test("an enrolled agent's report goes over NATS to the API and its page, and sur
 });
 
 test('its own agent measures this machine at once, through the broker', async () => {
-  const hub = await Hub.start(['up', '--simulate', new Machine('any').cardFile, '--only', 'capacity']);
+  const hub = await Hub.start(['up', '--simulate', new AgentHost('any').cardFile, '--only', 'capacity']);
   await until('a report', async () => (await hub.reports()).length === 1);
   expect(hub.natsUrls).toHaveLength(1);
   expect(await hub.process.stop('SIGINT')).toBe(0);
@@ -71,7 +71,7 @@ test('once /healthz answers, the broker is there to enroll with', async () => {
 
 test('with no nats-server it measures this machine alone, and says how to add a fleet', async () => {
   const dataDir = scratchDir();
-  const flags = ['--data', dataDir, '--port', '0', '--simulate', new Machine('any').cardFile, '--only', 'capacity'];
+  const flags = ['--data', dataDir, '--port', '0', '--simulate', new AgentHost('any').cardFile, '--only', 'capacity'];
   const up = new Process(tareCommand('up', ...flags), { PATH: scratchDir(), TARE_NATS_SERVER: '' });
   await until('the advice', () => /To add a fleet, install nats-server/.test(up.stdout));
   const reports = new URL('/api/v1/reports?source=simulated', /http:\S+/.exec(up.stdout)?.[0]);
@@ -121,7 +121,7 @@ test('an agent enrolled while Tare is stopped is let in at the next start', asyn
   const hub = await Hub.start(['coordinator']);
   await hub.process.stop();
   const users = () => readFileSync(join(hub.dataDir, 'nats', 'users.conf'), 'utf8');
-  const [before, machine] = [users(), new Machine('early')];
+  const [before, machine] = [users(), new AgentHost('early')];
   expect((await hub.tare('enroll', 'early', '--out', machine.joinFile)).stderr).toContain('No coordinator is running');
   // Only the coordinator writes it, so that `sudo tare enroll` cannot take the file from it.
   expect(users()).toBe(before);

@@ -2,7 +2,7 @@ import { isClean } from '@tare/analysis';
 import { GiB } from '@tare/schema';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { cards, FakeHost } from '../fake-driver/host.ts';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { Process, stopAll, tareCommand, until } from '../fleet/support/processes.ts';
 
 const FILLING = ['--api', 'cuda', '--only', 'capacity,largest-allocation,fragmentation'];
@@ -16,7 +16,7 @@ beforeAll(async () => {
 afterAll(stopAll);
 
 async function agentArgs(name: string, ...flags: string[]) {
-  const { joinFile, dataDir } = await hub.enroll(new Machine(name));
+  const { joinFile, dataDir } = await hub.enroll(new AgentHost(name));
   return ['agent', '--join', joinFile, '--data', dataDir, ...flags];
 }
 

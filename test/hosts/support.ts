@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseUsageRecord } from '@tare/schema';
 import { listStoredJobs } from '@tare/store';
 import type { FakeHost } from '../fake-driver/host.ts';
-import { type Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, type Hub } from '../fleet/support/fleet.ts';
 import { Process, tareCommand, until } from '../fleet/support/processes.ts';
 
 /** Watches often, and never finds a card idle for long enough to probe it. */
@@ -11,7 +11,7 @@ const WATCHING = ['--api', 'cuda', '--only', 'inventory', '--idle', '1d', '--hea
 
 /** An agent on a fake host, and what the hub and its spool hold of it. */
 export async function watchHost(hub: Hub, name: string, host: FakeHost, ...flags: string[]) {
-  const { joinFile, dataDir } = await hub.enroll(new Machine(name));
+  const { joinFile, dataDir } = await hub.enroll(new AgentHost(name));
   const args = ['agent', '--join', joinFile, '--data', dataDir];
   const agent = new Process(tareCommand(...args, ...WATCHING, ...flags), host.env);
   const spoolDir = join(dataDir, 'agents', name, 'usage/spool');

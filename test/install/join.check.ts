@@ -15,7 +15,7 @@ const LIMIT_SECONDS = 240;
 const ip = (words: string) => execFileSync('ip', words.split(' '));
 
 /** A network of its own, a home folder, and a shell that knows nothing but its PATH. */
-class Machine {
+class AgentHost {
   readonly namespace: string;
   readonly home = scratchDir();
 
@@ -51,8 +51,8 @@ function barePath(): string {
   return bin;
 }
 
-const hub = new Machine('hub', process.env.PATH);
-const gpuMachine = new Machine('gpu', barePath());
+const hub = new AgentHost('hub', process.env.PATH);
+const gpuMachine = new AgentHost('gpu', barePath());
 const namespaces: string[] = [];
 
 let browser: Browser;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { fitCard, roomFromReport } from '@tare/analysis';
+import { cardMemoryFromReport, fitCard } from '@tare/analysis';
 import { GiB, MiB, parseWorkload } from '@tare/schema';
 import { cardReport } from './workloads.ts';
 
@@ -14,7 +14,7 @@ export const readLines = (path: string) =>
 export const medianOf = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const roomOf = (usableBytes: number) =>
-  roomFromReport(cardReport(usableBytes, { memory: { contextBytes: CONTEXT_BYTES } }));
+  cardMemoryFromReport(cardReport(usableBytes, { memory: { contextBytes: CONTEXT_BYTES } }));
 
 /** Each measured run beside Tare's range for it. `measured` replaces the file's figures, by id. */
 export function judgeRuns(path = 'test/data/model-runs.json', measured = []) {

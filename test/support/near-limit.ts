@@ -1,4 +1,4 @@
-import { judge, roomFromReport } from '@tare/analysis';
+import { cardMemoryFromReport, judge } from '@tare/analysis';
 import { KiB, MiB, type Report, roundDown, type Workload } from '@tare/schema';
 import fc from 'fast-check';
 
@@ -13,7 +13,7 @@ const UNMEASURED_SHAPES = [
  * limit. They fall on alternate sides, and half of them lie within 64 MiB of it.
  */
 export function workloadsNearLimit(report: Report, count: number, seed: number): Workload[] {
-  const room = roomFromReport(report);
+  const room = cardMemoryFromReport(report);
   const usableBytes = room.usable.lowBytes;
   const draws = fc.sample(fc.noBias(fc.integer({ min: 0, max: 2 ** 30 - 1 })), { seed, numRuns: count * 20 });
   const between = (min, max) => min + Math.floor((draws.pop() / 2 ** 30) * (max - min + 1));

@@ -2,7 +2,7 @@
 // terminal and the pages all read this list.
 import type { Report } from './report.ts';
 import type { Costs, Memory } from './report-figures.ts';
-import { formatBandwidth, formatBytes, formatFlops, formatLatency, formatNumber, KiB, MiB } from './units.ts';
+import { formatBandwidth, formatBytes, formatFlops, formatLatency, KiB, MiB } from './units.ts';
 
 const FORMATS = {
   bytes: formatBytes,
@@ -52,17 +52,6 @@ const SHARED_LINK = { tolerance: { share: 0.35 } };
 const HEADLINE = { isHeadline: true };
 const LOSS = { higherIsBetter: false };
 
-export function formatTeraflops(flopsPerSecond: number | null): string {
-  if (flopsPerSecond === null) return 'unknown';
-  const teraflops = flopsPerSecond / 1e12;
-  return `${formatNumber(teraflops, teraflops < 10 ? 2 : teraflops < 100 ? 1 : 0)} TFLOP/s`;
-}
-
-/** In the unit of the datasheets, beside which it is read. */
-function matrixRate(label: string, traits: Traits = {}): SpeedMetric {
-  return { ...described('flopsPerSecond', label, 'matrix', { ...TIMED, ...traits }), format: formatTeraflops };
-}
-
 /** A report's `speed` has a field for each. Pageable transfers and launches measure the host's CPU, and are not judged. */
 export const SPEED_METRICS = {
   copyBytesPerSecond: described('bytesPerSecond', 'Copy', 'bandwidth', TIMED),
@@ -76,11 +65,11 @@ export const SPEED_METRICS = {
   fp32FlopsPerSecond: described('flopsPerSecond', 'FP32', 'arithmetic', { ...TIMED, ...HEADLINE }),
   fp64FlopsPerSecond: described('flopsPerSecond', 'FP64', 'arithmetic', TIMED),
   fp16FlopsPerSecond: described('flopsPerSecond', 'FP16', 'arithmetic', TIMED),
-  matrixBf16FlopsPerSecond: matrixRate('Matrix BF16', HEADLINE),
-  matrixFp16FlopsPerSecond: matrixRate('Matrix FP16'),
-  matrixTf32FlopsPerSecond: matrixRate('Matrix TF32'),
-  matrixFp8FlopsPerSecond: matrixRate('Matrix FP8'),
-  matrixFp64FlopsPerSecond: matrixRate('Matrix FP64'),
+  matrixBf16FlopsPerSecond: described('flopsPerSecond', 'Matrix BF16', 'matrix', { ...TIMED, ...HEADLINE }),
+  matrixFp16FlopsPerSecond: described('flopsPerSecond', 'Matrix FP16', 'matrix', TIMED),
+  matrixTf32FlopsPerSecond: described('flopsPerSecond', 'Matrix TF32', 'matrix', TIMED),
+  matrixFp8FlopsPerSecond: described('flopsPerSecond', 'Matrix FP8', 'matrix', TIMED),
+  matrixFp64FlopsPerSecond: described('flopsPerSecond', 'Matrix FP64', 'matrix', TIMED),
   launchLatencySeconds: described('seconds', 'Launch latency', 'launch-latency', LOSS),
 };
 export type SpeedMetricName = keyof typeof SPEED_METRICS;

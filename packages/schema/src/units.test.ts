@@ -49,5 +49,5 @@ test('unknown is never shown as 0, and a small size never as 0 MiB', () => {
 });
 
 test("a matrix unit's speed is in TFLOP/s", () => {
-  expect([6.5734e13, 7.504e14].map(formatFlops)).toEqual(['65,734 GFLOP/s', '750 TFLOP/s']);
+  expect([6.5e11, 6.5734e13, 7.504e14].map(formatFlops)).toEqual(['650 GFLOP/s', '65.7 TFLOP/s', '750 TFLOP/s']);
 });

@@ -66,9 +66,15 @@ export function formatBandwidth(bytesPerSecond: number | null): string {
   return `${formatNumber(bytesPerSecond / 1e9, bytesPerSecond < 1e11 ? 1 : 0)} GB/s`;
 }
 
+export function formatTeraflops(flopsPerSecond: number | null): string {
+  if (flopsPerSecond === null) return 'unknown';
+  const teraflops = flopsPerSecond / 1e12;
+  return `${formatNumber(teraflops, teraflops < 10 ? 2 : teraflops < 100 ? 1 : 0)} TFLOP/s`;
+}
+
 export function formatFlops(flopsPerSecond: number | null): string {
   if (flopsPerSecond === null) return 'unknown';
-  if (flopsPerSecond >= 1e14) return `${formatNumber(flopsPerSecond / 1e12)} TFLOP/s`;
+  if (flopsPerSecond >= 1e12) return formatTeraflops(flopsPerSecond);
   return `${formatNumber(flopsPerSecond / 1e9, flopsPerSecond < 1e11 ? 1 : 0)} GFLOP/s`;
 }
 

@@ -4,7 +4,7 @@ import { simulateReport } from '@tare/probes';
 import { MAX_MESSAGE_BYTES } from '@tare/schema';
 import { listHostStatuses } from '@tare/store';
 import fc from 'fast-check';
-import { CARD, Machine } from './fleet.ts';
+import { AgentHost, CARD } from './fleet.ts';
 import { connectAs } from './nats.ts';
 import type { Network } from './network.ts';
 import { Process, tareCommand, until } from './processes.ts';
@@ -24,7 +24,7 @@ export interface ChaosOptions {
 const JUNK = ['', '{"schemaVersion":1,"id":"cut sho', '[]', '\u0000\ufffd', 'x'.repeat(MAX_MESSAGE_BYTES + 1)];
 
 /** Past the agent, which would never send what is over the limit. */
-async function publishJunk(machine: Machine) {
+async function publishJunk(machine: AgentHost) {
   const connection = await until('a connection', () => connectAs(machine.join).catch(() => null));
   for (const junk of JUNK) connection.publish(`tare.report.${machine.name}`, junk);
   await connection.drain().catch(() => {});
@@ -37,10 +37,10 @@ const closedWindow = () => new Date(Date.now() + 3 * 86_400_000).toLocaleDateStr
 export async function runChaos({ topology, agents, reportsPerRound, rounds, seed, partition }: ChaosOptions) {
   const { hub } = topology;
   const template = await simulateReport(CARD, { host: 'any' });
-  const machines: Machine[] = [];
+  const machines: AgentHost[] = [];
   const processes: Process[] = [];
   for (let index = 0; index < agents; index++) {
-    const machine = await hub.enroll(new Machine(`lab-${index}`));
+    const machine = await hub.enroll(new AgentHost(`lab-${index}`));
     const enter = (await partition?.network.addMachine(index)) ?? [];
     const args = machine.agentArgs('--window', closedWindow(), '--heartbeat', `${Math.max(0.5, agents / 10)}s`);
     machines.push(machine);
@@ -87,7 +87,7 @@ export async function runChaos({ topology, agents, reportsPerRound, rounds, seed
   for (let round = 0; round < rounds; round++) {
     if (partition && round === Math.floor(rounds / 3)) partitionHeld = cut(partition);
     const storedBefore = storedCount();
-    await publishJunk(machines[round % agents] as Machine);
+    await publishJunk(machines[round % agents] as AgentHost);
     for (const machine of machines) {
       for (let count = 0; count < reportsPerRound; count++) expected.push(`${machine.name} ${machine.spool(template)}`);
     }

@@ -24,7 +24,7 @@ function writeWhole(path: string, content: string) {
 }
 
 /** A GPU host: a join file, a simulated card and a data folder. */
-export class Machine {
+export class AgentHost {
   readonly joinFile = join(scratchDir(), 'agent.join');
   readonly cardFile = join(scratchDir(), 'card.json');
   readonly spoolDir: string;
@@ -110,7 +110,7 @@ export class Hub {
   }
 
   /** What `tare enroll` does, without a process for each machine. */
-  async enroll(machine: Machine, urls?: string[]) {
+  async enroll(machine: AgentHost, urls?: string[]) {
     const store = openDatabase(this.dataDir);
     await enroll(store, this.dataDir, { name: machine.name, outFile: machine.joinFile, urls, replace: false });
     store.close();

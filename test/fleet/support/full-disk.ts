@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { simulateReport } from '@tare/probes';
-import { CARD, Hub, Machine } from './fleet.ts';
+import { AgentHost, CARD, Hub } from './fleet.ts';
 import { type Process, until } from './processes.ts';
 
 /** A folder whose writes can be made to fail. `users` are the processes that write there. */
@@ -22,7 +22,7 @@ const storedIds = (hub: Hub) => hub.stored().map(({ id }) => id);
 export async function fillCoordinatorDisk(disk: Disk) {
   const template = await simulateReport(CARD, { host: 'any' });
   const hub = await Hub.start(['coordinator'], { dataDir: disk.dir });
-  const machine = await hub.enroll(new Machine('lab-01'));
+  const machine = await hub.enroll(new AgentHost('lab-01'));
   const agent = machine.startAgent('--heartbeat', '0.2s', '--idle', '1d');
   const accepted = Array.from({ length: 20 }, () => machine.spool(template));
   await until('the first reports', () => machine.spooledCount() === 0);
@@ -45,7 +45,7 @@ export async function fillCoordinatorDisk(disk: Disk) {
 export async function fillAgentDisk(disk: Disk) {
   const template = await simulateReport(CARD, { host: 'any' });
   const hub = await Hub.start(['coordinator']);
-  const machine = await hub.enroll(new Machine('lab-01', disk.dir));
+  const machine = await hub.enroll(new AgentHost('lab-01', disk.dir));
   await hub.process.stop();
   const accepted = machine.spool(template);
   machine.setCard({ otherProcessBytes: 2 ** 30 });

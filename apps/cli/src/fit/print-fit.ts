@@ -119,6 +119,7 @@ function printMachines(answer: FitAnswer): void {
     singleCardsToList(answer).map((machine) => [
       machine.host ?? '',
       machine.name,
+      machine.deviceId,
       AVAILABILITY_LABELS[machine.availability],
       describeFree(machine),
     ]),

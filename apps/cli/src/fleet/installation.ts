@@ -1,12 +1,12 @@
 // What the site must know of this process to print commands that work.
 import { adminTokenFile } from '@tare/coordinator';
-import type { Broker, Installation } from '@tare/web';
+import type { BrokerSetup, Installation } from '@tare/web';
 import { isLoopback } from './addresses.ts';
 import { commandLine, dataOption, programWords, shellWord, withoutOptions } from './invocation.ts';
 import { type CoordinatorFlags, DEMO_PORT } from './server-options.ts';
 
 /** `natsUrls` is empty where no nats-server was found. */
-export function describeBroker(dataDir: string, flags: CoordinatorFlags, natsUrls: string[]): Broker {
+export function describeBroker(dataDir: string, flags: CoordinatorFlags, natsUrls: string[]): BrokerSetup {
   if (!natsUrls.every(isLoopback)) return { state: 'open' };
   if (flags.natsUrl) return { state: 'external-on-loopback' };
   // A webhook's address is a secret, and anyone may be able to read the site.
@@ -18,7 +18,7 @@ export function describeBroker(dataDir: string, flags: CoordinatorFlags, natsUrl
   };
 }
 
-export function describeInstallation(dataDir: string, sitePort: number, broker: Broker): Installation {
+export function describeInstallation(dataDir: string, sitePort: number, broker: BrokerSetup): Installation {
   const program = programWords();
   return {
     program,

@@ -11,7 +11,7 @@ import {
 } from '@tare/coordinator';
 import { OperationError } from '@tare/schema';
 import { lockDataDir, openStore, type Store } from '@tare/store';
-import type { Broker } from '@tare/web';
+import type { BrokerSetup } from '@tare/web';
 import type { Command } from 'commander';
 import { globalOptions } from '../options.ts';
 import { readAgentSettings } from './agent-settings.ts';
@@ -63,7 +63,7 @@ class Service {
     return store;
   }
 
-  async startSite(store: Store, broker: Broker): Promise<{ url: string; adminTokenFile: string }> {
+  async startSite(store: Store, broker: BrokerSetup): Promise<{ url: string; adminTokenFile: string }> {
     const { host, port, private: privateReads, allowHost: allowedHosts } = this.command.opts<SiteFlags>();
     const { dataDir, log } = this;
     const { startSite } = await import('@tare/web');

@@ -1,6 +1,6 @@
 import { formatRange, LIMIT_LABELS, TERM_LABELS, type TermName } from '@tare/analysis';
 import { describeHeadroom, formatSetup, formatUsable, type JudgedCard, nameWithCount } from '@tare/answers';
-import { type BarRow, Chart, type Color, type Segment, type View } from '../frame/mod.ts';
+import { type BarRow, type BarSegment, Chart, type Color, type View } from '../frame/mod.ts';
 import { useEvidencePath } from './parts.tsx';
 
 const TERM_COLORS: Record<TermName, Color> = {
@@ -36,7 +36,7 @@ function noteOn({ verdict, limit, headroomBytes, needEstimated, usableBytes, usa
 
 function rowOf(card: JudgedCard, endBytes: number): BarRow {
   let reachedBytes = 0;
-  const segments = card.terms.map((term): Segment => {
+  const segments = card.terms.map((term): BarSegment => {
     const from = reachedBytes;
     reachedBytes = Math.min(endBytes, from + term.highBytes);
     const estimated = term.lowBytes < term.highBytes;

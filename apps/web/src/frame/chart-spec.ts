@@ -6,7 +6,7 @@ export type Unit = 'bytes' | 'bandwidth' | 'flops' | 'seconds' | 'share' | 'coun
 /** Each is a variable in styles/theme.css, with a light and a dark value. */
 export type Color = 'blue' | 'teal' | 'amber' | 'violet' | 'pink' | 'green' | 'orange' | 'slate' | 'red' | 'grey';
 
-export interface Segment {
+export interface BarSegment {
   name: string;
   from: number;
   to: number;
@@ -24,7 +24,7 @@ export interface BarRow {
   /** At the right end of the label's line. */
   note?: string;
   href?: string;
-  segments: Segment[];
+  segments: BarSegment[];
   /** A line across the bar, such as a limit. */
   marker?: { name: string; at: number };
 }

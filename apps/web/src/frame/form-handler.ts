@@ -3,7 +3,7 @@ import { FieldError } from '@tare/answers';
 import { InputError } from '@tare/schema';
 import { findSession } from '@tare/store';
 import { explainError } from './errors.tsx';
-import { type Change, lastChangeOf, rememberChange } from './last-change.ts';
+import { type FormChange, lastChangeOf, rememberChange } from './last-change.ts';
 import { localPath } from './links.ts';
 import type { Confirmation, Outcome, Refusal } from './outcome.ts';
 import { type PostedForm, readForm } from './posted-form.ts';
@@ -29,7 +29,7 @@ function digestOf(c: SiteContext, { fields, files }: PostedForm): string | undef
   return hash.digest('hex');
 }
 
-function repeatedChange(c: SiteContext, formDigest: string | undefined): Change | undefined {
+function repeatedChange(c: SiteContext, formDigest: string | undefined): FormChange | undefined {
   if (!formDigest || !c.var.session) return undefined;
   // The first click may have been answered since this request's session was read.
   c.set('session', findSession(c.var.store, c.var.session.key));
@@ -67,7 +67,7 @@ export function formHandler(options: FormOptions, action: FormAction): (c: SiteC
     const usualPage = typeof options.page === 'string' ? options.page : options.page(c);
     const back = localPath(form.fields.back ?? usualPage).replace(/#.*/, '');
     const formDigest = digestOf(c, form);
-    let change: Change;
+    let change: FormChange;
     try {
       // Two workers may have one click each, so the second must wait until it can see what the first has done.
       change = c.var.store.transaction(() => {

@@ -1,5 +1,5 @@
 /** Whether an agent on another machine can reach this install's broker. */
-export type Broker =
+export type BrokerSetup =
   | { state: 'open' }
   /** `restart` is the command line that serves this site again, with the broker open to other machines. */
   | { state: 'loopback' | 'not-installed'; restart: string; omitsWebhook: boolean }
@@ -17,7 +17,7 @@ export interface Installation {
   adminTokenFile: string;
   /** `tare demo`, on a port that this site does not hold. */
   demoCommand: string;
-  broker: Broker;
+  broker: BrokerSetup;
 }
 
 export const DEFAULT_INSTALLATION: Installation = {

@@ -3,13 +3,13 @@ import { writeLastChange } from '@tare/store';
 import type { Confirmation } from './outcome.ts';
 import type { SiteContext } from './routes.ts';
 
-export interface Change extends Confirmation {
+export interface FormChange extends Confirmation {
   /** The page that confirms it. */
   page: string;
 }
 
 interface LastChange {
-  change: Change;
+  change: FormChange;
   formDigest?: string;
   isConfirmed: boolean;
 }
@@ -26,7 +26,7 @@ function remember(c: SiteContext, lastChange: LastChange): void {
  * A form that worked leads to another page, so that reloading sends nothing again. The confirmation stays out of the
  * address, which people pass on.
  */
-export function rememberChange(c: SiteContext, change: Change, formDigest?: string): void {
+export function rememberChange(c: SiteContext, change: FormChange, formDigest?: string): void {
   remember(c, { change, formDigest, isConfirmed: false });
 }
 

@@ -5,7 +5,7 @@ export { Command, Commands, Prose, TokenCommand, useInstallation } from './comma
 export { keepingForm } from './errors.tsx';
 export * from './form-handler.ts';
 export { DateField, Field, Filters, Kept, Options, PeriodFields, Select } from './forms.tsx';
-export { type Broker, commandFor, type Installation } from './installation.ts';
+export { type BrokerSetup, commandFor, type Installation } from './installation.ts';
 export { rememberChange } from './last-change.ts';
 export { localPath, paths, pathWith, useSignInPath, useUrlWith } from './links.ts';
 export { MarkedField, type Mistakes } from './marked-field.tsx';

@@ -1,6 +1,6 @@
 import type { Child, PropsWithChildren } from 'hono/jsx';
 import { useRequestContext } from 'hono/jsx-renderer';
-import { type Broker, Commands, Panel, type SiteEnv, useInstallation, type View } from '../../frame/mod.ts';
+import { type BrokerSetup, Commands, Panel, type SiteEnv, useInstallation, type View } from '../../frame/mod.ts';
 
 const ENROLL = 'tare enroll lab-01 --out lab-01.join';
 
@@ -14,7 +14,7 @@ function Step({ title, text, children }: PropsWithChildren<{ title: string; text
   );
 }
 
-function BrokerStep({ broker }: { broker: Broker }): View | null {
+function BrokerStep({ broker }: { broker: BrokerSetup }): View | null {
   if (broker.state === 'open' || broker.state === 'external-on-loopback') return null;
   const title = 'On the hub, open the broker';
   if (broker.state === 'unknown') {

@@ -13,7 +13,7 @@ import {
   withBound,
 } from '@tare/analysis';
 import { formatBytes, formatNumber, formatShare, GiB, TiB } from '@tare/schema';
-import { type BarRow, BasisBadge, Chart, type Color, type Segment, Table, type View } from '../../frame/mod.ts';
+import { type BarRow, type BarSegment, BasisBadge, Chart, type Color, Table, type View } from '../../frame/mod.ts';
 
 const STEP_COLORS: Record<keyof Breakdown, Color> = {
   usableBytes: 'blue',
@@ -53,7 +53,7 @@ export function breakdownSegments(
   divisor = 1,
   steps = BREAKDOWN_STEPS,
   describe = (bytes: number): string => formatBytes(bytes / divisor),
-): Segment[] {
+): BarSegment[] {
   let from = 0;
   return steps
     .filter((step) => breakdown[step] > 0)
