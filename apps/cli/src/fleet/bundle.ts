@@ -1,5 +1,6 @@
 // Packs this copy of Tare, the Node that runs it and this platform's native modules, for hosts without Node or a network.
 import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import {
   accessSync,
   constants,
@@ -8,6 +9,7 @@ import {
   mkdtempSync,
   readFileSync,
   realpathSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -46,12 +48,14 @@ function compressorFor(file: string): string {
   throw new InputError('--out takes a name that ends in .tar.gz or .tar.xz');
 }
 
-function checkWritable(folder: string): void {
+function checkWritable(file: string): void {
+  const folder = dirname(file);
   try {
     accessSync(folder, constants.W_OK);
   } catch {
     throw new InputError(`${folder} is not a folder that you can write to`);
   }
+  if (existsSync(file) && !statSync(file).isFile()) throw new InputError(`${file} is not a file: name another`);
 }
 
 function checkNodeIsPortable(): void {
@@ -98,10 +102,12 @@ export function bundle(command: Command): void {
   const { out = `tare-${TARE_VERSION}-${PLATFORM}.tar.gz` } = command.opts<{ out?: string }>();
   const file = resolve(out);
   const compressor = compressorFor(file);
-  checkWritable(dirname(file));
+  checkWritable(file);
   checkNodeIsPortable();
 
   const stage = mkdtempSync(join(tmpdir(), 'tare-bundle-'));
+  // Only a complete bundle takes the name, or an earlier one's place.
+  const draft = `${file}.${randomUUID()}.tmp`;
   try {
     const folder = join(stage, 'tare');
     layOut(folder);
@@ -109,8 +115,10 @@ export function bundle(command: Command): void {
       "require('koffi'); require('better-sqlite3')(':memory:'); require.resolve('webgpu'); import('tinypool')";
     run([join(folder, 'node'), '--eval', loadNatives], folder, 'the native modules do not load from the bundle');
     const options = ['--owner=0', '--group=0', '--mode=go=rX', '--use-compress-program', compressor];
-    run(['tar', '--create', ...options, '--file', file, 'tare'], stage, `cannot write ${file}`);
+    run(['tar', '--create', ...options, '--file', draft, 'tare'], stage, `cannot write ${file}`);
+    renameSync(draft, file);
   } finally {
+    rmSync(draft, { force: true });
     rmSync(stage, { recursive: true, force: true });
   }
 
