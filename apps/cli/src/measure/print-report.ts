@@ -6,6 +6,7 @@ import {
   formatBytes,
   formatLatency,
   formatShare,
+  METRICS,
   type MetricName,
   type Report,
 } from '@tare/schema';
@@ -65,13 +66,17 @@ function costRows({ granularity, fragmentation, extraContextBytes, localMemory, 
   const local = localMemory?.points.at(-1);
   const costliest = fft?.plans.toSorted((a, b) => b.workAreaBytes - a.workAreaBytes)[0];
   return [
-    granularity && ['Allocation step', formatBytes(granularity.stepBytes), ''],
+    granularity && [METRICS.allocationStepBytes.label, formatBytes(granularity.stepBytes), ''],
     fragmentation && [
       'Largest when fragmented',
       formatBytes(fragmentation.largestAllocationBytes),
       `after freeing ${formatBytes(fragmentation.freedBytes)} in scattered blocks`,
     ],
-    extraContextBytes && ['Each further process', formatBytes(Math.max(...extraContextBytes)), ''],
+    extraContextBytes && [
+      METRICS.extraContextBytes.label,
+      formatBytes(Math.max(...extraContextBytes)),
+      'for each further process',
+    ],
     local && [
       'Local memory',
       formatBytes(local.costBytes),
