@@ -61,6 +61,12 @@ describe.concurrent('the worked examples', () => {
     expect(stdout).toMatch(/no: capacity.*GPU_MAX_HEAP_SIZE/s);
   });
 
+  test('the card that was named stands before its laptop chip', async () => {
+    const { stdout } = await runTare(['fit', example('fine-tune.yaml'), '--card', 'RTX 4090']);
+    const rows = [...stdout.matchAll(/^NVIDIA GeForce (RTX 4090.*?) +CUDA/gm)].map(([, name]) => name);
+    expect(rows).toEqual(['RTX 4090', 'RTX 4090 Laptop', 'RTX 4090 D']);
+  });
+
   test('local arrays overflow the host stack at 700,000 ints, and not at 600,000', async () => {
     const ask = (...flags) => json('fit', example('host-stack.yaml'), '--card', 'GTX 275', ...flags);
     const [large, small] = await Promise.all([ask(), ask('--grid', '600000')]);

@@ -3,6 +3,7 @@ import {
   answerFit,
   answerFitOnReports,
   type FitAnswer,
+  namedFirst,
   parseLabel,
   setupChoiceOf,
   setupParametersOf,
@@ -56,7 +57,9 @@ export async function runFit(path: string | undefined, flags: FitFlags): Promise
     const stray = (['force', 'software', 'timeout', 'simulate'] as const).find((flag) => flags[flag] !== undefined);
     if (stray) throw new InputError(`--${stray} goes with --verify`);
     const answer = await ask(workload, flags);
-    return flags.json ? printJson(answer) : printFit(answer, Boolean(flags.all || flags.card));
+    if (flags.json) return printJson(answer);
+    const cards = flags.card ? namedFirst(answer.cards, flags.card) : answer.cards;
+    return printFit({ ...answer, cards }, Boolean(flags.all || flags.card));
   }
   const answer = await verifyHere(workload, flags.reports ? readReportFile(flags.reports) : null, flags);
   const { outcome, agrees } = answer.verification;

@@ -1,4 +1,4 @@
-import { findCards, nameMatches, searchCards } from '@tare/catalog';
+import { buildCatalog, findCards, nameMatches, searchCards } from '@tare/catalog';
 import { InputError } from '@tare/schema';
 import type { Estimator } from '../estimate/estimator.ts';
 import { advertisedBytesOf, type Candidate } from './candidates.ts';
@@ -20,6 +20,13 @@ export function cardsNamed(candidates: Candidate[], text: string | undefined, { 
   throw new UnknownCardError(
     `no card is named like "${text.slice(0, 200)}". Try a part of the name, such as H100, or a size, such as 24 GB.`,
   );
+}
+
+/** Puts the model that is spelled as typed before those that only have its words, such as its laptop chip. */
+export function namedFirst<Card extends { cardId: string | null }>(cards: Card[], text: string): Card[] {
+  const namedIds = findCards(buildCatalog(), text).map(({ id }) => id);
+  const isNamed = ({ cardId }: Card): boolean => cardId !== null && namedIds.includes(cardId);
+  return [...cards.filter(isNamed), ...cards.filter((card) => !isNamed(card))];
 }
 
 export class UnknownCardError extends InputError {}

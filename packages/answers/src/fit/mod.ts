@@ -1,7 +1,7 @@
 export { AVAILABILITIES, canStart, shortlist } from '@tare/analysis';
 export { answerFit, answerFitOnReports, type FitAnswer, type FitScope } from './answer.ts';
 export { FIT_ORIGINS, type FitOrigin } from './candidates.ts';
-export { hasWords, UnknownCardError } from './card-filter.ts';
+export { hasWords, namedFirst, UnknownCardError } from './card-filter.ts';
 export * from './imitated-card.ts';
 export type { JudgedCard, VerdictEvidence } from './judged.ts';
 export * from './known-context.ts';
