@@ -15,7 +15,7 @@ const READ_DEADLINE_MS = 60_000;
 export type WorkerOptions = Pick<PoolOptions, 'workerFile'> & Partial<Pick<PoolOptions, 'maxWaiting' | 'deadlineMs'>>;
 
 export interface SiteWorkers {
-  /** Stands after the guard, so that only the admin can have a large body read, or take a place among the changes. */
+  /** Stands after the guard, so that only the admin can have a large body read, or queue any change but a session's. */
   handOver: MiddlewareHandler<SiteEnv>;
   close(): Promise<void>;
 }
