@@ -43,7 +43,7 @@ test('a form with a mistake comes back as it was typed, as text', async () => {
   const page = await response.text();
   expect(response.status).toBe(400);
   expect(page).toContain('value="&quot;&gt;&lt;b&gt;"');
-  expect(page).toMatch(/<small id="note-grid" role="alert">[^<]*is not a count/);
+  expect(page).toMatch(/<small id="note-grid" class="mistake" role="alert">[^<]*is not a count/);
   expect(page).not.toContain('<b>');
 });
 
