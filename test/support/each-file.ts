@@ -10,6 +10,9 @@ fc.configureGlobal({ seed: Number(process.env.TARE_TEST_SEED ?? 1) });
 // Tests name files from the root, whichever workspace started them.
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 
+// Each Node that a test starts would read this whole bundle first, and no test reaches a host that it vouches for.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 afterAll(() => {
   vi.useRealTimers();
   vi.restoreAllMocks();
