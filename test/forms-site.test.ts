@@ -1,4 +1,7 @@
 // Sessions and forms, as a browser shows them.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { enterQuote, listQuotes } from '@tare/answers';
 import { MiB } from '@tare/schema';
 import { listWorkloads, openStore, readWorkload } from '@tare/store';
@@ -7,7 +10,7 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { expectAccessible, launchBrowser, signIn } from './support/browser.ts';
 import { formLab, saveGrid } from './support/form-lab.ts';
 import { ADMIN_TOKEN, startTestSite } from './support/site.ts';
-import { scratchDir } from './support/tare.ts';
+import { scratchDir, TARE_BIN } from './support/tare.ts';
 
 const dataDir = scratchDir();
 const site = await startTestSite([], { store: formLab(dataDir) });
@@ -186,4 +189,36 @@ test('pasted text outlives a file that is too large, and the end of the session'
   await press(page, 'Import');
   await enterToken(page, 'Sign in and send the form');
   await page.getByText('1 added').waitFor();
+});
+
+test('a form that no worker answers is kept, and can be sent again', async () => {
+  const workerPath = join(scratchDir(), 'worker.mjs');
+  writeFileSync(
+    workerPath,
+    `import answer from '${new URL('site-worker.js', pathToFileURL(TARE_BIN))}';
+    const seen = new Set();
+    export default (task) => {
+      const isFirstPost = task.method === 'POST' && !seen.has(task.url);
+      seen.add(task.url);
+      if (isFirstPost) throw new Error('out of order');
+      return answer(task);
+    };`,
+  );
+  const log = { info() {}, warn() {}, error() {} };
+  const failing = await startTestSite([], { workers: { workerFile: pathToFileURL(workerPath) }, log });
+  onTestFinished(failing.close);
+  const page = await newPage(failing.url);
+  await page.goto('/login?next=/team-cards');
+  await enterToken(page, 'Sign in');
+  expect(await page.content()).not.toContain(ADMIN_TOKEN);
+  await enterToken(page, 'Send the form again');
+
+  await page.getByLabel('Card', { exact: true }).fill('H200 NVL');
+  await page.getByLabel('Price for one card').fill('31500');
+  await page.locator('#quote').getByLabel('Note').fill('"Acme" <b> & größe');
+  await press(page, 'Set the price');
+  expect(listQuotes(failing.store)).toEqual([]);
+  await expectAccessible(page);
+  await press(page, 'Send the form again');
+  expect(await page.getByRole('row', { name: /H200 NVL/ }).innerText()).toMatch(/31,500.*"Acme" <b> & größe/s);
 });

@@ -3,10 +3,12 @@ import { InputError, OperationError } from '@tare/schema';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { Prose } from './commands.tsx';
-import { useSignInPath } from './links.ts';
+import { localPath, useSignInPath } from './links.ts';
 import { REFUSAL_ID, RefusalContext } from './outcome.ts';
 import { Notice, type View } from './parts.tsx';
+import { isMultipart, readForm } from './posted-form.ts';
 import { isForScripts, type SiteContext } from './routes.ts';
+import { SendAgain } from './send-again.tsx';
 
 const TITLES: Record<number, string> = {
   400: 'That request has a mistake',
@@ -36,7 +38,20 @@ function WayOn({ needsSignIn }: { needsSignIn: boolean }): View {
   return <p>{needsSignIn ? <a href={useSignInPath()}>Sign in</a> : <a href="/">Go to the overview</a>}</p>;
 }
 
-function show(c: SiteContext, { status, message }: Explanation): Response | Promise<Response> {
+/** The same request may well succeed in a moment. */
+async function wayToRetry(c: SiteContext): Promise<View> {
+  const { pathname, search } = new URL(c.req.url);
+  const address = localPath(pathname + search);
+  if (c.req.method === 'POST')
+    return <SendAgain action={address} isMultipart={isMultipart(c)} form={await readForm(c)} />;
+  return (
+    <p>
+      <a href={address}>Try again</a>
+    </p>
+  );
+}
+
+async function show(c: SiteContext, { status, message }: Explanation): Promise<Response> {
   c.status(status);
   if (isForScripts(c)) return c.json({ error: message });
   return c.render(
@@ -44,7 +59,7 @@ function show(c: SiteContext, { status, message }: Explanation): Response | Prom
       <Notice tone="bad">
         <Prose text={message} />
       </Notice>
-      <WayOn needsSignIn={status === 401} />
+      {status === 503 ? await wayToRetry(c) : <WayOn needsSignIn={status === 401} />}
     </>,
     { title: TITLES[status] ?? 'That did not work' },
   );

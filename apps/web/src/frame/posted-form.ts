@@ -22,9 +22,13 @@ export interface PostedForm {
   token?: string;
 }
 
+export function isMultipart(c: SiteContext): boolean {
+  return /^multipart\//i.test(c.req.header('Content-Type') ?? '');
+}
+
 async function readEntries(c: SiteContext): Promise<Iterable<[name: string, value: string | File]>> {
   // Scripts post fields under any content type, or none.
-  if (!/^multipart\//i.test(c.req.header('Content-Type') ?? '')) return new URLSearchParams(await c.req.text());
+  if (!isMultipart(c)) return new URLSearchParams(await c.req.text());
   return c.req.formData().catch(() => {
     throw new InputError('the request is not a form');
   });
