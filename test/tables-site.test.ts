@@ -124,6 +124,24 @@ test('like cards of one host can be told apart, in lists and in labels', async (
   expect(await labels.first().evaluate((label) => label.scrollWidth - label.clientWidth)).toBe(0);
 });
 
+test("on a phone a bar chart cuts no card's name, and its axis's labels do not touch", async () => {
+  const page = await openPage(browser, site.url, { viewport: PHONE });
+  await page.goto('/fit?array=85GiB');
+  const names = page.locator('.bar-name > :first-child');
+  expect(await names.allInnerTexts()).toContain('NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation');
+  expect(await names.evaluateAll((all) => all.filter((name) => name.scrollWidth > name.clientWidth).length)).toBe(0);
+
+  for (const width of [320, 390, 430]) {
+    await page.setViewportSize({ ...PHONE, width });
+    await page.goto(`/reports/${longNamed.id}`);
+    const ticks = page.locator('.bars').first().locator('svg text');
+    const boxes = await ticks.evaluateAll((all) => all.map((tick) => tick.getBoundingClientRect().toJSON()));
+    const gapsPx = boxes.slice(1).map(({ left }, index) => left - boxes[index].right);
+    expect(gapsPx.length).toBeGreaterThan(0);
+    expect(Math.min(...gapsPx)).toBeGreaterThan(5);
+  }
+});
+
 test('a run on a busy card is headlined "at least" wherever it shows', async () => {
   const page = await openPage(browser, site.url);
   await page.goto('/reports?host=shared');

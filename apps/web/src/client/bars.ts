@@ -6,18 +6,21 @@ import { axisUnit, CHART_STYLE, FORMATS, TIP_STYLE } from './scales.ts';
 
 /** As in styles/charts.css, which keeps the room free until the chart is drawn. */
 const ROW_PX = 44;
+const NARROW_CHART_PX = 480;
+/** Room for a label of three lines. */
+const NARROW_ROW_PX = 66;
 const AXIS_PX = 26;
 const THINNEST_PX = 2;
-/** A tick's label this near to either end would hang over it. */
-const EDGE_PX = 20;
+/** The width of a character in a tick's label, with some to spare. */
+const CHARACTER_PX = 8;
 
 function element(tag: string, className: string, text = ''): HTMLElement {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
 /** Labels are HTML over the chart, where they can be links and shorten themselves to fit. */
-function drawLabels({ rows }: BarsSpec): HTMLElement {
-  const labels = element('div', 'bar-labels');
+function drawLabels({ rows }: BarsSpec, isNarrow: boolean): HTMLElement {
+  const labels = element('div', isNarrow ? 'bar-labels wrapped' : 'bar-labels');
   for (const { label, detail, note, href } of rows) {
     const [line, name] = [element('div', ''), element('span', 'bar-name')];
     const title = element(href ? 'a' : 'span', '', label);
@@ -27,6 +30,24 @@ function drawLabels({ rows }: BarsSpec): HTMLElement {
     labels.append(line);
   }
   return labels;
+}
+
+/** The ticks whose labels stay clear of each other and of the chart's ends. */
+function labelledTicks(
+  ticks: number[],
+  positionPx: (tick: number) => number,
+  labelPx: number,
+  width: number,
+): number[] {
+  const labelled: number[] = [];
+  let freeFromPx = 0;
+  for (const tick of ticks) {
+    const [leftPx, rightPx] = [positionPx(tick) - labelPx / 2, positionPx(tick) + labelPx / 2];
+    if (leftPx < freeFromPx || rightPx > width) continue;
+    labelled.push(tick);
+    freeFromPx = rightPx;
+  }
+  return labelled;
 }
 
 export function drawBars(spec: BarsSpec, width: number): HTMLElement {
@@ -46,13 +67,17 @@ export function drawBars(spec: BarsSpec, width: number): HTMLElement {
     return { ...segment, x1: left / size, x2: right / size, text, paint: `var(--${segment.color})` };
   });
   const ticks = tickValues(min / size, max / size, Math.max(4, width / 110));
-  const isNearEdge = (tick: number): boolean =>
-    Math.min(tick * size - min, max - tick * size) < ((max - min) / width) * EDGE_PX;
-  const band = { y: 'row', insetTop: 23, insetBottom: 7 };
+  const tickFormat = (tick: number): string => `${formatNumber(tick, 2)} ${unitName}`.replace(' %', '%');
+  const labelPx = CHARACTER_PX * Math.max(...ticks.map((tick) => tickFormat(tick).length));
+  const positionPx = (tick: number): number => ((tick * size - min) / (max - min)) * width;
+  const isNarrow = width < NARROW_CHART_PX;
+  const rowPx = isNarrow ? NARROW_ROW_PX : ROW_PX;
+  const barTopPx = rowPx - 21;
+  const band = { y: 'row', insetTop: barTopPx, insetBottom: 7 };
   const box = { ...band, x1: 'x1', x2: 'x2', fill: 'paint' };
   const plot = Plot.plot({
     width,
-    height: rows.length * ROW_PX + AXIS_PX,
+    height: rows.length * rowPx + AXIS_PX,
     margin: 0,
     marginBottom: AXIS_PX,
     style: CHART_STYLE,
@@ -60,27 +85,32 @@ export function drawBars(spec: BarsSpec, width: number): HTMLElement {
     y: { type: 'band', domain: rows.map((_, row) => row), padding: 0, axis: null },
     color: { type: 'identity' },
     marks: [
-      Plot.axisX(ticks, {
+      Plot.axisX(labelledTicks(ticks, positionPx, labelPx, width), {
         tickSize: 0,
         color: 'var(--muted)',
         label: null,
-        tickFormat: (tick: number) =>
-          isNearEdge(tick) ? '' : `${formatNumber(tick, 2)} ${unitName}`.replace(' %', '%'),
+        tickFormat,
       }),
       Plot.tickX(
         rows.flatMap((_, row) => ticks.map((x) => ({ row, x }))),
-        { y: 'row', x: 'x', insetTop: 21, insetBottom: 3, stroke: 'var(--border)' },
+        { y: 'row', x: 'x', insetTop: barTopPx - 2, insetBottom: 3, stroke: 'var(--border)' },
       ),
       Plot.barX(boxes, { ...box, filter: (segment) => !segment.estimated, rx: 2 }),
       Plot.barX(boxes, { ...box, filter: 'estimated', fillOpacity: 0.18, stroke: 'paint', strokeDasharray: '4 3' }),
-      Plot.tickX(markers, { y: 'row', x: ({ at }) => at / size, insetTop: 20, insetBottom: 4, strokeWidth: 2 }),
+      Plot.tickX(markers, {
+        y: 'row',
+        x: ({ at }) => at / size,
+        insetTop: barTopPx - 3,
+        insetBottom: 4,
+        strokeWidth: 2,
+      }),
       Plot.tip(
         rows,
         Plot.pointerY({
           ...TIP_STYLE,
           y: (_, row) => row,
           frameAnchor: 'middle',
-          maxRadius: ROW_PX / 2,
+          maxRadius: rowPx / 2,
           dy: 8,
           title: (_, row) => boxes.flatMap((segment) => (segment.row === row ? [segment.text] : [])).join('\n'),
         }),
@@ -88,6 +118,6 @@ export function drawBars(spec: BarsSpec, width: number): HTMLElement {
     ],
   });
   const chart = element('div', '');
-  chart.append(drawLabels(spec), plot);
+  chart.append(drawLabels(spec, isNarrow), plot);
   return chart;
 }
