@@ -97,7 +97,7 @@ test('from an empty install to a printed case for a shortlist, with a 70B model 
   expect(printed).toMatch(/It leaves €2,000 of.*Still uncertain.*judge memory alone.*1 EUR = 1\.08 USD.*Sources/s);
   expect(await rowOf(reviewer, SERVER_EDITION)).toMatch(/€30,000\s+€7,500 each\s+your quote.*fits.*fits/s);
   expect(await rowOf(reviewer, '4 × NVIDIA L40S')).toContain('Too small for “Llama 3.3 70B, LoRA”');
-  expect(await rowOf(reviewer, 'MI300X')).toMatch(/street price.*fits.*fits/s);
+  expect(await rowOf(reviewer, 'MI300X')).toMatch(/sold in servers.*street price.*fits.*fits/s);
   expect(await rowOf(reviewer, 'RTX 4090')).toContain('your quote');
 
   const mistaken = await browser.newPage({ baseURL: url });

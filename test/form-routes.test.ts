@@ -113,6 +113,13 @@ test('each change is confirmed once, and a form that comes twice is answered as 
   }
 });
 
+test("a retired host's page does not say that its cards have no report", async () => {
+  const { send } = await signedInLab();
+  const { html } = await send('/hosts/lab-0/retire', {});
+  expect(html).toContain('None of its cards is in today');
+  expect(html).not.toContain('No card has a report');
+});
+
 test('each removal can be undone', async () => {
   const { store, open, send } = await signedInLab();
   await send('/team-cards', { name: 'Acme X1', memory: '48', quote: '2400.5', aliases: 'AX1 | AX-1' });

@@ -23,6 +23,9 @@ import { Badge, BasisBadge, type Column, Panel, Table, type View } from '../fram
 const lines = (texts: (string | false | null)[]): View[] =>
   texts.flatMap((text) => (text ? <small>{text}</small> : []));
 
+/** As `lines`, for sentences, which take a whole row where the table is stacked. */
+const sentences = (texts: string[]): View[] => texts.map((text) => <small class="wordy">{text}</small>);
+
 const PRICE_AND_MEMORY: Column<Offer>[] = [
   {
     head: 'Price',
@@ -55,7 +58,7 @@ const COVERAGE: Column<Offer>[] = [
   { head: 'Card-hours held', numeric: true, cell: ({ coverage }) => coverage && formatPercent(coverage.cardHourShare) },
   {
     head: 'The rest, held back by',
-    cell: ({ coverage }) => coverage && (coverage.jobShare === 1 ? 'nothing' : lines(heldBackBy(coverage))),
+    cell: ({ coverage }) => coverage && (coverage.jobShare === 1 ? 'nothing' : sentences(heldBackBy(coverage))),
   },
 ];
 
@@ -83,7 +86,8 @@ function OptionName({ offer, isRecommended }: { offer: Offer; isRecommended: boo
       <a href={evidencePath(offer)}>{option}</a> {isRecommended && <Badge tone="good">recommended</Badge>}{' '}
       {cautions.some(({ code }) => code === 'fp64') && (
         <Badge tone="bad">{fp64 === 'none' ? 'no' : 'little'} FP64</Badge>
-      )}
+      )}{' '}
+      {cautions.some(({ code }) => code === 'module') && <Badge tone="warn">sold in servers</Badge>}
       {obstacles.map(({ message }) => (
         <small class="obstacle">{message}</small>
       ))}
@@ -137,7 +141,7 @@ const FIGURES: Column<Offer>[] = [
     ),
   })),
   { head: 'Link', cell: formatLinkOf },
-  { head: 'Cautions', cell: ({ cautions }) => lines(cautions.map(({ message }) => message)) },
+  { head: 'Cautions', cell: ({ cautions }) => sentences(cautions.map(({ message }) => message)) },
 ];
 
 export function VendorsFigures({ offers }: { offers: Offer[] }): View {

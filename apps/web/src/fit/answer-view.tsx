@@ -49,7 +49,9 @@ const MACHINE_COLUMNS: Column<FleetCard>[] = [
     cell: ({ name, deviceId, deviceKey }) => (
       <>
         <a href={paths.device(deviceKey ?? '')}>{name}</a>
-        <small class="name">{deviceId}</small>
+        <small>
+          <span class="name">{deviceId}</span>
+        </small>
       </>
     ),
   },

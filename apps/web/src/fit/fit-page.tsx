@@ -76,7 +76,7 @@ function show(c: SiteContext, { form, answer, mistakes = {}, showAll = false }: 
         <p class="actions">
           <span class="muted">Saved:</span>
           {saved.map(({ name }) => (
-            <a href={pathWith('/fit', { saved: name, source: form.source })}>{name}</a>
+            <a href={`${pathWith('/fit', { saved: name, source: form.source })}#answer`}>{name}</a>
           ))}
         </p>
       )}

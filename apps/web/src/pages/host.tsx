@@ -131,7 +131,10 @@ function showHost(c: SiteContext, name: string): Response | Promise<Response> {
       )}
       {agent && <AgentPanel agent={agent} />}
       <Panel title="Devices">
-        <DeviceTable devices={devices} />
+        <DeviceTable
+          devices={devices}
+          empty={formerDevices.length > 0 ? "None of its cards is in today's fleet." : undefined}
+        />
       </Panel>
       {formerDevices.length > 0 && (
         <Panel title="Missing and retired" hint="These count in history, and not in today's totals.">

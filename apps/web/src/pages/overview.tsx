@@ -123,7 +123,7 @@ function LatestCards({ source, label }: Pick<Filter, 'source' | 'label'>): View 
   return (
     <Panel
       title="Devices"
-      hint="The most recently probed."
+      hint="Those with the latest reports."
       actions={
         <a class="button" href={pathWith('/devices', { label: c.req.queries('label') })}>
           All {formatNumber(cards.total)}
