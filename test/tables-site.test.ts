@@ -1,11 +1,11 @@
 // Lists and tables as a reader meets them: on a phone, in a small window, with long names and by keyboard.
 
 import type { Browser, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { expectAccessible, launchBrowser, openPage } from './support/browser.ts';
 import { rowsOf, textOf } from './support/pages.ts';
 import { cardReport } from './support/reports.ts';
-import { startTestSite } from './support/site.ts';
+import { ADMIN_TOKEN, startTestSite } from './support/site.ts';
 import { addSent, beat, storeOf } from './support/store.ts';
 
 const PHONE = { width: 390, height: 700 };
@@ -202,6 +202,19 @@ test.for([
   const response = await fetch(site.url + path);
   expect(response.status).toBe(400);
   expect(await response.text()).toContain('aria-label="Filters"');
+});
+
+test('an overview of nothing but a vendor dump says why it has no totals', async () => {
+  const dumped = await startTestSite();
+  onTestFinished(dumped.close);
+  const headers = { Authorization: `Bearer ${ADMIN_TOKEN}` };
+  await fetch(`${dumped.url}/api/v1/import`, {
+    method: 'POST',
+    headers,
+    body: 'name, memory.total\nNVIDIA L40S, 46068 MiB',
+  });
+  expect(await (await fetch(dumped.url)).text()).toContain('so there are no totals');
+  expect(await (await fetch(site.url)).text()).not.toContain('so there are no totals');
 });
 
 test("an empty install takes neither the reference cards nor the hub's CPU for the user's cards", async () => {

@@ -17,6 +17,7 @@ import * as z from 'zod';
 import {
   Filters,
   keepingForm,
+  Notice,
   newRoutes,
   Panel,
   pathWith,
@@ -68,6 +69,15 @@ function Headline({ totals, hosts }: Overview): View {
         detail={<a href="/fleet">See the fleet</a>}
       />
     </div>
+  );
+}
+
+function NoTotals(): View {
+  return (
+    <Notice>
+      No card here has a clean measurement, so there are no totals. A vendor tool's dump does not tell usable memory:
+      that takes Tare's own probe. <a href="/fleet">Add a machine</a>, or <a href="/import">import a probe's report</a>.
+    </Notice>
   );
 }
 
@@ -183,7 +193,7 @@ function showOverview(c: SiteContext): Response | Promise<Response> {
     <>
       {notice}
       {(labelChoices(store).length > 0 || label) && <OverviewFilters />}
-      {answer.totals.length > 0 && <Headline {...answer} />}
+      {answer.totals.length > 0 ? <Headline {...answer} /> : <NoTotals />}
       <NeedsAttention problems={problems} />
       <MemoryCharts totals={answer.totals} source={source} />
       <LatestCards {...own} />
