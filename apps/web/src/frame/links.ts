@@ -18,7 +18,8 @@ export function pathWith(path: string, parameters: Parameters): string {
 /** Inside a component: this page's address with some parameters changed. */
 export function useUrlWith(parameters: Parameters = {}): string {
   const { pathname, search } = new URL(useRequestContext().req.url);
-  return pathWith(pathname + search, parameters);
+  // A path that starts with two slashes would be read as a host's name.
+  return pathWith(localPath(pathname) + search, parameters);
 }
 
 /** Inside a component: the sign-in page, which then leads back to this one. */

@@ -46,7 +46,7 @@ export function MemoryFacts({ report: { memory, costs, capacity } }: { report: R
         ['At full speed', known(memory.fullSpeedBytes, formatBytes)],
         ['Spilled into host RAM', known(memory.spilledBytes || null, formatBytes)],
         ['Shown by the API', known(memory.apiVisibleBytes, formatBytes)],
-        ['Allocations round up to', known(costs.granularity?.stepBytes, formatBytes)],
+        ['Allocation step', known(costs.granularity?.stepBytes, formatBytes)],
         [
           'Largest when fragmented',
           known(
