@@ -3,7 +3,7 @@ import { after, test } from 'node:test';
 import { localMachine } from '@tare/gpu';
 import { surveyHost } from '@tare/probes';
 import { GiB, roundDown } from '@tare/schema';
-import { Hub, Machine } from '../fleet/support/fleet.ts';
+import { AgentHost, Hub } from '../fleet/support/fleet.ts';
 import { Process, stopAll, tareCommand, until } from '../fleet/support/processes.ts';
 import { runTare, startTare } from '../support/tare.ts';
 import { codesOf, needsGpu, prepareJob, probe, work } from './support.ts';
@@ -41,7 +41,7 @@ test('Ctrl-C leaves no memory held', needsGpu, async (t) => {
 
 test("an enrolled agent's reports reach the API and the page", needsGpu, async () => {
   const hub = await Hub.start(['up', '--no-agent']);
-  const { joinFile, dataDir } = new Machine('lab-01');
+  const { joinFile, dataDir } = new AgentHost('lab-01');
   assert.equal((await hub.tare('enroll', 'lab-01', '--out', joinFile)).status, 0);
   const agent = await runTare(['agent', '--join', joinFile, '--data', dataDir, '--once', '--only', 'capacity']);
   assert.equal(agent.status, 0, agent.stderr);
@@ -56,7 +56,7 @@ test("an enrolled agent's reports reach the API and the page", needsGpu, async (
 
 test('a job that starts during the suite makes the agent back off', needsGpu, async (t) => {
   const hub = await Hub.start(['up', '--no-agent']);
-  const { joinFile, dataDir } = await hub.enroll(new Machine('lab-01'));
+  const { joinFile, dataDir } = await hub.enroll(new AgentHost('lab-01'));
   const job = await prepareJob();
   t.after(job.end);
   const { totalBytes } = await cardNow();
