@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Machine } from '@tare/gpu';
-import { GiB, type Report } from '@tare/schema';
+import { MiB, type Report } from '@tare/schema';
 import { Semaphore } from 'async-mutex';
 import type { ProbeOptions } from '../contract.ts';
 import type { DiscoveredTarget } from './discovery.ts';
@@ -9,7 +9,7 @@ import { runSuite } from './suite.ts';
 import { isAnonymous, physicalCardOf, type Target } from './targets.ts';
 
 /** A card has three processes at most, and the largest seen took 445 MiB. */
-const HOST_BYTES_PER_CARD = 1.5 * GiB;
+const HOST_BYTES_PER_CARD = 3 * 445 * MiB;
 /** A card's process mostly waits for its card, but the watchers must never wait for a core. */
 const CARDS_PER_CORE = 4;
 
