@@ -19,6 +19,8 @@ import type { Target } from './targets.ts';
 
 const MAX_HOLDERS = 256;
 const MAX_REASON_LENGTH = 1000;
+/** A probe's extra processes boot during this many probes before it, and not while all cards' first processes do. */
+const BOOT_AHEAD_PROBES = 2;
 
 /** The inventory: a report that needs no device opened. With no target, no API reaches the card. */
 export function inventoryOf(machine: Machine, device: DeviceInfo, card: CardReading | null, target?: Target): Report {
@@ -68,7 +70,7 @@ function addFigures(report: Report, { memory, costs, speed, lowerBounds, ...whol
 class Suite {
   private bench: Bench | undefined;
   /** Why the remaining probes are skipped. */
-  private obstacle: string | null;
+  obstacle: string | null;
 
   constructor(
     private readonly lease: CardLease,
@@ -156,9 +158,10 @@ export async function runSuite(
     const report = inventoryOf(machine, device, lease.card, target);
     const suite = new Suite(lease, report, options, host);
     const probes = DEVICE_PROBES.filter(({ name }) => options.only?.includes(name) ?? true);
-    if (!lease.obstacle) lease.bootProcesses(1 + sumOf(probes.map(({ extraProcesses = 0 }) => extraProcesses)));
     const run = { deviceName: device.name ?? listed.name, device, api, totalCount: probes.length };
     for (const [doneCount, probe] of probes.entries()) {
+      const soon = probes.slice(doneCount, doneCount + 1 + BOOT_AHEAD_PROBES);
+      if (!suite.obstacle) lease.bootProcesses(sumOf(soon.map(({ extraProcesses = 0 }) => extraProcesses)));
       await suite.run(probe, () => options.onProgress?.({ ...run, probe: probe.name, doneCount }));
     }
     return parseReport({ ...report, findings: [...report.findings, ...findingsOf(report)] });
