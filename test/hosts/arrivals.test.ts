@@ -18,8 +18,8 @@ test.each([
   const running = host.probe('extra-contexts,bandwidth');
   await until('the next probe', () => {
     const [first, ...extras] = host.events('opened');
-    const isHolding = host.events('granted').some(({ pid, freeBytes }) => pid === first.pid && freeBytes < 13 * GiB);
-    return extras.length === 2 && extras.every(hasEnded) && isHolding;
+    if (extras.length !== 2 || !extras.every(hasEnded)) return false;
+    return host.events('granted').some(({ pid, freeBytes }) => pid === first.pid && freeBytes < 13 * GiB);
   });
   host.addProcess(0, 300 * MiB);
   const readsBefore = host.events('read').length;

@@ -3,11 +3,20 @@ import type { Locator, Page } from 'playwright-core';
 
 const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-export const textOf = async (locator: Locator) => oneLine(await locator.innerText());
+/** After a click, an element is there before the rest of its page has come, and before the script has drawn its charts. */
+async function whenLoaded(locator: Locator) {
+  await locator.waitFor({ state: 'attached' });
+  await locator.page().waitForLoadState();
+}
+
+export async function textOf(locator: Locator) {
+  await whenLoaded(locator);
+  return oneLine(await locator.innerText());
+}
 
 export async function rowsOf(page: Page, caption: string | RegExp) {
   const table = page.getByRole('table', { name: caption, exact: true });
-  await table.waitFor();
+  await whenLoaded(table);
   return (await table.locator('tbody tr').allInnerTexts()).map(oneLine);
 }
 
