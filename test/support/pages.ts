@@ -31,6 +31,9 @@ export async function csvOf(page: Page, name = 'Export CSV') {
   return parse(await response.text(), { columns: true });
 }
 
-export async function apply(page: Page) {
-  await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Apply' }).click()]);
+/** Does what leads to another page, and waits until that one has its styles and has run its script. */
+export async function untilNextPage(page: Page, act: () => Promise<unknown>) {
+  await Promise.all([page.waitForEvent('load'), act()]);
 }
+
+export const apply = (page: Page) => untilNextPage(page, () => page.getByRole('button', { name: 'Apply' }).click());

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { GiB } from '@tare/schema';
 import { afterAll, expect, test } from 'vitest';
 import { expectAccessible, launchBrowser, openPage } from '../../../../test/support/browser.ts';
+import { untilNextPage } from '../../../../test/support/pages.ts';
 import { ADMIN_TOKEN, startTestSite } from '../../../../test/support/site.ts';
 import { cardReport } from '../../../../test/support/workloads.ts';
 
@@ -17,7 +18,7 @@ const pageWithMistakes = () => browser.newPage({ baseURL: site.url });
 
 test('from an empty form to a printed purchase report', async () => {
   const page = await openPage(browser, site.url);
-  const press = (name) => page.getByRole('button', { name, exact: true }).click();
+  const press = (name) => untilNextPage(page, () => page.getByRole('button', { name, exact: true }).click());
   await page.goto('/fit');
   await page.getByRole('textbox', { name: 'Name', exact: true }).fill('<phase> field');
   await page.getByLabel('Grid').first().fill('512x512x512');
@@ -31,11 +32,11 @@ test('from an empty form to a printed purchase report', async () => {
   expect(await page.locator('#answer').innerText()).toContain('8,589,934,592 bytes');
   await expectAccessible(page);
 
-  await page.getByRole('link', { name: 'Sign in to save it' }).click();
+  await untilNextPage(page, () => page.getByRole('link', { name: 'Sign in to save it' }).click());
   await page.getByLabel('Token', { exact: true }).fill(ADMIN_TOKEN);
   await press('Sign in');
   await press('Save');
-  await page.getByRole('link', { name: 'See which cards to buy' }).click();
+  await untilNextPage(page, () => page.getByRole('link', { name: 'See which cards to buy' }).click());
   await page.getByLabel('Card', { exact: true }).fill('NVIDIA GeForce RTX 4090');
   await page.getByLabel('Price for one card (USD)').fill('$115');
   await press('Set the price');
@@ -76,12 +77,12 @@ test("a pasted config.json takes the precision and context already typed, at a p
   await page.getByLabel('Precision', { exact: true }).selectOption('8 bits, integer');
   await page.getByLabel('Context length').fill('1k');
   await page.getByLabel('Workload file').fill(JSON.stringify(config));
-  await page.getByRole('button', { name: 'Check the fit' }).click();
+  await untilNextPage(page, () => page.getByRole('button', { name: 'Check the fit' }).click());
   await page.getByText('0.12B parameters in int8, 1 × 1,024 tokens').waitFor();
   await expectAccessible(page);
 
   await page.getByLabel('Batch').fill('4');
-  await page.getByRole('button', { name: 'Check the fit' }).click();
+  await untilNextPage(page, () => page.getByRole('button', { name: 'Check the fit' }).click());
   await page.getByText('0.12B parameters in int8, 4 × 1,024 tokens').waitFor();
   expect(await page.getByLabel('Model', { exact: true }).innerText()).toContain('From your file: gpt2');
 });
@@ -93,7 +94,7 @@ test('a named model is three choices, and the answer names the smallest card and
   await page.getByLabel('Model', { exact: true }).selectOption('Llama 3.3 70B');
   await page.getByLabel('Precision', { exact: true }).selectOption('4 bits');
   await page.getByLabel('Context length').fill('32k');
-  await page.keyboard.press('Enter');
+  await untilNextPage(page, () => page.keyboard.press('Enter'));
   const rowOf = (table, name) =>
     page
       .getByRole('table', { name: `${table}: verdicts` })
@@ -104,7 +105,7 @@ test('a named model is three choices, and the answer names the smallest card and
   expect(await page.locator('.stats').innerText()).toMatch(/Smallest that holds it\s+\w+/);
   expect(await page.getByRole('table', { name: 'Terms' }).innerText()).toMatch(/attention cache\s+10,240 MiB/);
 
-  await page.getByRole('link', { name: /^Show all \d+/ }).click();
+  await untilNextPage(page, () => page.getByRole('link', { name: /^Show all \d+/ }).click());
   await page.getByRole('link', { name: 'Show fewer' }).waitFor();
   expect(await page.evaluate('document.body.scrollHeight')).toBeLessThan(4000);
   await expectAccessible(page);
@@ -115,7 +116,7 @@ test('a mistake stands beside its field, which has the focus', async () => {
   await page.goto('/fit');
   await page.getByLabel('Parameters').fill('70 billion');
   await page.getByLabel('Context length').fill('long');
-  await page.keyboard.press('Enter');
+  await untilNextPage(page, () => page.keyboard.press('Enter'));
   const field = page.locator('.field', { has: page.getByLabel('Context length') });
   expect(await field.getByRole('alert').innerText()).toContain('"long" is not a count');
   await expect.poll(() => page.evaluate('document.activeElement.name')).toBe('contextLength');
@@ -130,7 +131,7 @@ test('a saved workload reopens in the form, and Save stores what is typed, under
   };
   const save = async (name, button = 'Save') => {
     await page.getByRole('textbox', { name: 'Name', exact: true }).fill(name);
-    await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: button, exact: true }).click()]);
+    await untilNextPage(page, () => page.getByRole('button', { name: button, exact: true }).click());
   };
   await page.goto('/login?next=/fit');
   await page.getByLabel('Token', { exact: true }).fill(ADMIN_TOKEN);
