@@ -1,4 +1,4 @@
-import { surveyHost } from '@tare/probes';
+import { runProbes, surveyHost } from '@tare/probes';
 import { GiB, MiB } from '@tare/schema';
 import { describe, expect, test } from 'vitest';
 import { enterHost } from '../fake-driver/enter.ts';
@@ -47,6 +47,17 @@ test('where allocating is slow, one filling gives both the capacity and the larg
   const usableBytes = host.usableBytes(0);
   expect(memory).toMatchObject({ usableBytes, fullSpeedBytes: usableBytes, largestAllocationBytes: usableBytes });
   expect([findings, host.events('granted').filter(({ freeBytes }) => freeBytes < GiB).length]).toEqual([[], 1]);
+});
+
+test('where allocating is slow, an unattended run begins with a buffer of only 40%', async () => {
+  const host = new FakeHost([{ allocationMicrosecondsPerGiB: 70_000 }]);
+  enterHost(host);
+  const { reports } = await runProbes({ apis: ['cuda'], only: ['capacity', 'largest-allocation'], unattended: true });
+  const usableBytes = host.usableBytes(0);
+  expect(reports).toMatchObject([{ memory: { usableBytes }, lowerBounds: ['largestAllocationBytes'] }]);
+  const freeBytes = host.events('granted').map((event) => event.freeBytes);
+  const firstLargeBytes = usableBytes - freeBytes.find((bytes) => bytes < usableBytes - GiB);
+  expect(firstLargeBytes / (usableBytes - 2 * GiB)).toBeCloseTo(0.4);
 });
 
 test('a busy card is left alone among cards that CUDA counts in another order', async () => {

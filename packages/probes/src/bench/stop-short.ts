@@ -19,7 +19,7 @@ export function briefHoldBytes({ limits, report }: Pick<Bench, 'limits' | 'repor
 }
 
 /** The most for one buffer where filling is very slow: a process cannot be ended while it makes or frees one. */
-function slowBufferBytes({ holdBytes, shortOfEndBytes }: Limits): number {
+export function slowBufferBytes({ holdBytes, shortOfEndBytes }: Limits): number {
   return Math.min(holdBytes, Math.floor((shortOfEndBytes ?? Infinity) * VERY_SLOW_SHARE));
 }
 

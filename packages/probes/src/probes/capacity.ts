@@ -4,7 +4,7 @@ import type { Bench } from '../bench/bench.ts';
 import { claimLargeBuffer } from '../bench/large-buffer.ts';
 import { floorPowerOfTwo, launchOn, sumOf, type Written } from '../bench/memory.ts';
 import { type ChunkTime, segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
-import { VERY_SLOW_SECONDS } from '../bench/stop-short.ts';
+import { slowBufferBytes, VERY_SLOW_SECONDS } from '../bench/stop-short.ts';
 import { rounded } from '../bench/timing.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 import { Skip } from '../skip.ts';
@@ -40,14 +40,16 @@ function pieceBytesAt({ device, limits }: Bench, chunkBytes: number, heldBytes: 
 
 /**
  * Where allocating the card takes seconds, as through Vulkan, it is done once for two probes: the first chunk is the
- * buffer that `largest-allocation` would ask for. An unattended run never holds the card in one buffer.
+ * buffer that `largest-allocation` would ask for.
  */
 async function claimFirstChunk(bench: Bench, trial: ChunkTime): Promise<Written[]> {
   const { limits, isContended } = bench;
   if (!bench.includesProbe('largest-allocation') || limits.boundBy !== 'card' || isContended) return [];
   const isVerySlow = (trial.seconds * limits.holdBytes) / trial.bytes > VERY_SLOW_SECONDS;
-  if (!isVerySlow || limits.shortOfEndBytes !== null) return [];
-  return claimLargeBuffer(bench, limits.holdBytes, (offsetBytes) => pieceBytesAt(bench, trial.bytes, offsetBytes));
+  if (!isVerySlow) return [];
+  return claimLargeBuffer(bench, slowBufferBytes(limits), (offsetBytes) =>
+    pieceBytesAt(bench, trial.bytes, offsetBytes),
+  );
 }
 
 /** Allocates and writes chunks, which halve at each refusal, until the smallest is refused or the ceiling is met. */
@@ -142,6 +144,8 @@ export const capacity: Probe = {
     // A CPU's speed says more about its other work than about its memory.
     const judgeSpeed = bench.report.device.kind !== 'software' && bench.device.traits.hasDeviceTimer;
     const { times, corruptBytes } = await readBack(bench, chunks, judgeSpeed);
+    // A large buffer is slow to free, and the card would be full all that time.
+    await bench.memory.free(rest);
     await bench.memory.freeAll();
     const wasFullAtOnce = firstBytes > 0 && firstBytes + chunkBytes > bench.limits.holdBytes;
     const heldFullSeconds = rounded((performance.now() - (wasFullAtOnce ? startMs : fullSinceMs)) / 1000);
