@@ -39,17 +39,17 @@ function pieceBytesAt({ device, limits }: Bench, chunkBytes: number, heldBytes: 
 }
 
 /**
- * Where allocating the card takes seconds, as through Vulkan, it is done once for two probes: the first chunk is the
- * buffer that `largest-allocation` would ask for.
+ * Allocating the whole card takes seconds through Vulkan, and NVIDIA's driver then has to clear it. So it is done once
+ * for two probes: the first chunk is the buffer that `largest-allocation` would ask for. Other drivers are spared this
+ * where they are quick, since AMD's OpenCL puts a buffer that is a little too large in host RAM.
  */
 async function claimFirstChunk(bench: Bench, trial: ChunkTime): Promise<Written[]> {
-  const { limits, isContended } = bench;
+  const { limits, isContended, report } = bench;
   if (!bench.includesProbe('largest-allocation') || limits.boundBy !== 'card' || isContended) return [];
   const isVerySlow = (trial.seconds * limits.holdBytes) / trial.bytes > VERY_SLOW_SECONDS;
-  if (!isVerySlow) return [];
-  return claimLargeBuffer(bench, slowBufferBytes(limits), (offsetBytes) =>
-    pieceBytesAt(bench, trial.bytes, offsetBytes),
-  );
+  if (!isVerySlow && report.device.vendor !== 'nvidia') return [];
+  const bytes = isVerySlow ? slowBufferBytes(limits) : (limits.shortOfEndBytes ?? limits.holdBytes);
+  return claimLargeBuffer(bench, bytes, (offsetBytes) => pieceBytesAt(bench, trial.bytes, offsetBytes));
 }
 
 /** Allocates and writes chunks, which halve at each refusal, until the smallest is refused or the ceiling is met. */
