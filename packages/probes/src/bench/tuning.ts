@@ -1,9 +1,10 @@
 import { ChildEndedError, type LaunchShape, VECTOR_BYTES } from '@tare/gpu';
+import type { Conditions } from '@tare/schema';
 import type { Bench } from './bench.ts';
 import { sumOf } from './memory.ts';
 import { type LaunchOfSample, secondsOf } from './timing.ts';
 
-const LAUNCHES_PER_SHAPE = 3;
+const LAUNCHES_PER_SHAPE = 2;
 const SAMPLES = { most: 21, least: 5, seconds: 0.25 };
 const WARM_UP = { batchSeconds: 0.03, plateauSeconds: 0.5, mostSeconds: 3, fullClockShare: 0.97 };
 
@@ -38,9 +39,15 @@ async function launchableShapes(
   return shapes.length > 0 ? shapes : [memory.defaultShape];
 }
 
+function isAtFullClock(conditions: Conditions | null): boolean {
+  return (conditions?.coreClockHertz ?? 0) >= (conditions?.maxCoreClockHertz ?? Infinity) * WARM_UP.fullClockShare;
+}
+
 /** Loads the card until its clock is at its top or has stopped rising. Under Vulkan it halves within a short pause. */
 async function warmUp(bench: Bench, trial: LaunchOfSample): Promise<void> {
-  const batch = Math.min(100, Math.floor(WARM_UP.batchSeconds / sumOf(await secondsOf(bench, trial, 1))));
+  const [firstTimes, atStart] = await Promise.all([secondsOf(bench, trial, 1), bench.readConditions()]);
+  if (isAtFullClock(atStart)) return;
+  const batch = Math.min(100, Math.floor(WARM_UP.batchSeconds / sumOf(firstTimes)));
   const peak = { hertz: 0, atSeconds: 0 };
   for (let seconds = 0; seconds < WARM_UP.mostSeconds && seconds - peak.atSeconds < WARM_UP.plateauSeconds; ) {
     const [times, conditions] = await Promise.all([
@@ -48,9 +55,9 @@ async function warmUp(bench: Bench, trial: LaunchOfSample): Promise<void> {
       bench.readConditions(),
     ]);
     seconds += Math.max(sumOf(times), WARM_UP.batchSeconds);
-    const { coreClockHertz, maxCoreClockHertz } = conditions ?? {};
-    if (!coreClockHertz || coreClockHertz >= (maxCoreClockHertz ?? Infinity) * WARM_UP.fullClockShare) return;
-    if (coreClockHertz > peak.hertz) Object.assign(peak, { hertz: coreClockHertz, atSeconds: seconds });
+    const hertz = conditions?.coreClockHertz;
+    if (!hertz || isAtFullClock(conditions)) return;
+    if (hertz > peak.hertz) Object.assign(peak, { hertz, atSeconds: seconds });
   }
 }
 
