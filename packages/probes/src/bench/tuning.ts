@@ -5,7 +5,8 @@ import { sumOf } from './memory.ts';
 import { type LaunchOfSample, secondsOf } from './timing.ts';
 
 const LAUNCHES_PER_SHAPE = 2;
-const SAMPLES = { most: 21, least: 5, seconds: 0.25 };
+/** Their spread is about a thousandth, so more would hardly move the median. */
+const SAMPLES = { most: 11, least: 5, seconds: 0.25 };
 const WARM_UP = { batchSeconds: 0.03, plateauSeconds: 0.5, mostSeconds: 3, fullClockShare: 0.97 };
 
 export interface Tuning {
