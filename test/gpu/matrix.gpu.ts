@@ -51,7 +51,7 @@ const flipOneBit = (ptx: string) => {
   const bits = ptx.includes('.f64.f64') ? 'b64' : 'b32';
   const fault = `setp.eq.u32 %p, %block, 7; setp.eq.and.u32 %p, %thread, 77, %p; setp.eq.and.u32 %p, %passes, 3, %p;
     @%p xor.${bits} %d1, %d1, 1;`;
-  return ptx.replace(/(cvt\.u64\.u32 %wide|mov\.b64 \{%t, %u\}), %d0;/, `${fault} $&`);
+  return ptx.replace('mov.u32 %sum0, 0;', `${fault} $&`);
 };
 
 /** Leaves out a pass's last instruction, everywhere alike. */

@@ -91,7 +91,8 @@ test('one wrong bit in one thread, or a pass too few, breaks the checksums', () 
     fc.property(words, fc.nat(blocks * BLOCK_THREADS * 64 - 1), (accumulators, bit) => {
       const sums = new BigUint64Array(blocks * BLOCK_THREADS).map((_, thread) => {
         const own = accumulators.filter((_, at) => at % BLOCK_THREADS === thread % BLOCK_THREADS);
-        return own.reduce((sum, word) => sum + BigInt(word), 0n) * BigInt(passes);
+        const total = own.reduce((sum, word) => sum + BigInt(word), 0n);
+        return BigInt.asUintN(32, total) * BigInt(passes);
       });
       const checksums = Buffer.from(sums.buffer);
       expect(checksumsAgree(accumulators.buffer, 4, checksums, passes)).toBe(true);

@@ -24,7 +24,7 @@ export function checksumsAgree(
 ): boolean {
   const words = new Uint32Array(accumulators);
   const wordsPerRegister = registerBytes / 4;
-  const sums = new Float64Array(BLOCK_THREADS);
+  const sums = new Uint32Array(BLOCK_THREADS);
   for (let at = 0; at < words.length; at++) {
     (sums[Math.floor(at / wordsPerRegister) % BLOCK_THREADS] as number) += words[at] as number;
   }

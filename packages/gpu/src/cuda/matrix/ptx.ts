@@ -1,5 +1,5 @@
-// A matrix kernel. Each thread adds the bits of its accumulators to a 64-bit checksum after every pass, which proves
-// every result and the number of passes. The first block also stores its last pass.
+// A matrix kernel. After every pass, each thread sums the words of its accumulators in 32 bits and adds that to a 64-bit
+// checksum, which proves every result and the number of passes. The first block also stores its last pass.
 import { repeat } from '../../kernels.ts';
 import { type MatrixPrecision, SLICES } from '../../matrix.ts';
 import { ENTRY, PARAMETER_BYTES } from '../kernels.ts';
@@ -7,6 +7,8 @@ import { BLOCK_THREADS, fragmentsOf, SWIZZLE } from './fragments.ts';
 import { type Instruction, tilesOf } from './instructions.ts';
 
 export const CHECKSUM_BYTES = 8;
+/** The matrix units may idle while a thread sums, so it keeps several sums going, none of which waits for another. */
+const PARTIAL_SUMS = 4;
 
 /** The result's type, then A's and B's. */
 const TYPES: Record<MatrixPrecision, [result: string, operand: string]> = {
@@ -49,12 +51,14 @@ function warpBody(instruction: Instruction, aBytes: number): Body {
     }),
   );
   const count = SLICES * across * b;
+  // A seems to change with each pass, by a 0 that the compiler cannot see. Else it could multiply once for all passes,
+  // and add that 0 afterwards. FP64's rounding is defined, which forbids that.
+  const disguisedCount = precision === 'fp64' ? 0 : SLICES * down * a;
   return {
     loadB: `.reg .${bits} %b<${count}>, %nothing;
   ${repeat(count, (at) => `ld.global.${bits} %b${at}, [%at+${aBytes + at * BLOCK_THREADS * registerBytes}];`)}`,
-    // A seems to change with each pass, by a 0 that the compiler cannot see. Else it could multiply once for all passes.
     pass: `and.b32 %t, %passes, %zero; cvt.u${registerBytes * 8}.u32 %nothing, %t;
-  ${repeat(SLICES * down * a, (at) => `xor.${bits} %a${at}, %a${at}, %nothing;`)}
+  ${repeat(disguisedCount, (at) => `xor.${bits} %a${at}, %a${at}, %nothing;`)}
   ${steps.join('\n')}`,
   };
 }
@@ -99,6 +103,17 @@ export function accumulatorsOf(instruction: Instruction): number {
   return down * across * fragmentsOf(instruction).d;
 }
 
+function addToChecksum(accumulators: number, registerBytes: number): string {
+  const addAccumulator = (at: number): string => {
+    const add = (word: string): string => `add.u32 %sum${at % PARTIAL_SUMS}, %sum${at % PARTIAL_SUMS}, ${word};`;
+    return registerBytes === 4 ? add(`%d${at}`) : `mov.b64 {%t, %u}, %d${at}; ${add('%t')} ${add('%u')}`;
+  };
+  return `${repeat(PARTIAL_SUMS, (at) => `mov.u32 %sum${at}, 0;`)}
+  ${repeat(accumulators, addAccumulator)}
+  ${repeat(PARTIAL_SUMS - 1, (at) => `add.u32 %sum0, %sum0, %sum${at + 1};`)}
+  cvt.u64.u32 %wide, %sum0; add.u64 %checksum, %checksum, %wide;`;
+}
+
 /** Its parameters are the addresses of the operands, the accumulators and the checksums, then the passes and a 0. */
 export function matrixPtx(instruction: Instruction): string {
   const { registerBytes, a } = fragmentsOf(instruction);
@@ -110,15 +125,12 @@ export function matrixPtx(instruction: Instruction): string {
     instruction,
     aCount * strideBytes,
   );
-  const addWord = (word: string): string => `cvt.u64.u32 %wide, ${word}; add.u64 %checksum, %checksum, %wide;`;
-  const addBits = (at: number): string =>
-    registerBytes === 4 ? addWord(`%d${at}`) : `mov.b64 {%t, %u}, %d${at}; ${addWord('%t')} ${addWord('%u')}`;
   return `.version ${instruction.ptxVersion}
 .target ${instruction.target}
 .address_size 64
 .visible .entry ${ENTRY}(.param .align 8 .b8 block[${PARAMETER_BYTES}]) .reqntid ${BLOCK_THREADS} {
   .reg .b64 %operands, %accumulators, %checksums, %at, %checksum, %wide;
-  .reg .b32 %passes, %zero, %thread, %block, %t, %u;
+  .reg .b32 %passes, %zero, %thread, %block, %t, %u, %sum<${PARTIAL_SUMS}>;
   .reg .${bits} %a<${aCount}>, %d<${accumulators}>;
   .reg .pred %p;
   ld.param.b64 %operands, [block]; ld.param.b64 %accumulators, [block+8]; ld.param.b64 %checksums, [block+16];
@@ -132,7 +144,7 @@ export function matrixPtx(instruction: Instruction): string {
 PASS:
   .pragma "nounroll";
   ${pass}
-  ${repeat(accumulators, addBits)}
+  ${addToChecksum(accumulators, registerBytes)}
   sub.u32 %passes, %passes, 1; setp.ne.u32 %p, %passes, 0; @%p bra PASS;
   st.global.u64 [%checksums], %checksum;
   setp.ne.u32 %p, %block, 0; @%p ret;
