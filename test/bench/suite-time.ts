@@ -1,5 +1,5 @@
 // How long a run takes, from the start of its process, on this machine's one visible NVIDIA card.
-//   npm run bench -- suite-time [--runs 1] [--out FILE]
+//   npm run bench -- suite-time [--runs 1] [--only cold,warm,unattended,capacity] [--out FILE]
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runProbes } from '@tare/probes';
@@ -9,10 +9,13 @@ import { runTare, scratchDir } from '../support/tare.ts';
 
 const CAPACITY_RUNS = 5;
 
-const { values } = parseArgs({ options: { runs: { type: 'string', default: '1' }, out: { type: 'string' } } });
-// The compile caches of CUDA, OpenCL and cuFFT, and that of Vulkan, start empty.
-process.env.CUDA_CACHE_PATH = scratchDir();
-process.env.__GL_SHADER_DISK_CACHE_PATH = scratchDir();
+const { values } = parseArgs({
+  options: {
+    runs: { type: 'string', default: '1' },
+    only: { type: 'string', default: 'cold,warm,unattended,capacity' },
+    out: { type: 'string' },
+  },
+});
 
 async function probe(...flags: string[]): Promise<Report[]> {
   const { status, stdout, stderr } = await runTare(['probe', '--json', ...flags]);
@@ -43,10 +46,25 @@ async function time(title: string, count: number, run: () => Promise<Report[]>) 
 /** As in the long-running agent, whose process is there already. */
 const unattended = async () => (await runProbes({ unattended: true, requireKnownIdle: true })).reports;
 
+/** Points the compile caches of CUDA, OpenCL and cuFFT, and that of Vulkan, at empty folders, for later runs too. */
+function probeCold(): Promise<Report[]> {
+  process.env.CUDA_CACHE_PATH = scratchDir();
+  process.env.__GL_SHADER_DISK_CACHE_PATH = scratchDir();
+  return probe();
+}
+
 const runs = Number(values.runs);
-await time('Cold', 1, probe);
-const reports = await time('Warm', runs, probe);
-await time('Unattended, warm', runs, unattended);
-await time('CUDA capacity only', CAPACITY_RUNS, () => probe('--api', 'cuda', '--only', 'capacity'));
+const CASES = {
+  cold: () => time('Cold', 1, probeCold),
+  warm: () => time('Warm', runs, probe),
+  unattended: () => time('Unattended, warm', runs, unattended),
+  capacity: () => time('CUDA capacity only', CAPACITY_RUNS, () => probe('--api', 'cuda', '--only', 'capacity')),
+};
+
+const reports: Report[] = [];
+for (const name of values.only.split(',')) {
+  if (!Object.hasOwn(CASES, name)) throw new Error(`--only takes ${Object.keys(CASES).join(', ')}`);
+  reports.push(...(await CASES[name]()));
+}
 console.log(`${reports[0].device.name}, driver ${reports[0].device.driver}`);
 if (values.out) writeFileSync(values.out, `${JSON.stringify(reports, null, 2)}\n`);

@@ -41,23 +41,20 @@ test.each([
   expect([status, reports[0].lowerBounds]).toEqual([0, undefined]);
 });
 
-test('where allocating is slow, one filling gives both the capacity and the largest allocation', async () => {
-  const host = new FakeHost([{ allocationMicrosecondsPerGiB: 70_000 }]);
+test('one filling gives both the capacity and the largest allocation', async () => {
+  const host = new FakeHost([{}]);
   const [{ memory, findings }] = (await host.probe('capacity,largest-allocation')).reports;
   const usableBytes = host.usableBytes(0);
   expect(memory).toMatchObject({ usableBytes, fullSpeedBytes: usableBytes, largestAllocationBytes: usableBytes });
   expect([findings, host.events('granted').filter(({ freeBytes }) => freeBytes < GiB).length]).toEqual([[], 1]);
 });
 
-test('where allocating is slow, an unattended run begins with a buffer of only 40%', async () => {
-  const host = new FakeHost([{ allocationMicrosecondsPerGiB: 70_000 }]);
+test("an unattended run's large buffer costs no usable memory, on a card that ends in half a page", async () => {
+  const host = new FakeHost([{ totalBytes: 16 * GiB + MiB, allocationMicrosecondsPerGiB: 5000 }]);
+  const [{ memory }] = (await host.probe('capacity')).reports;
   enterHost(host);
   const { reports } = await runProbes({ apis: ['cuda'], only: ['capacity', 'largest-allocation'], unattended: true });
-  const usableBytes = host.usableBytes(0);
-  expect(reports).toMatchObject([{ memory: { usableBytes }, lowerBounds: ['largestAllocationBytes'] }]);
-  const freeBytes = host.events('granted').map((event) => event.freeBytes);
-  const firstLargeBytes = usableBytes - freeBytes.find((bytes) => bytes < usableBytes - GiB);
-  expect(firstLargeBytes / (usableBytes - 2 * GiB)).toBeCloseTo(0.4);
+  expect(reports[0].memory).toMatchObject({ usableBytes: memory.usableBytes, overheadBytes: 0 });
 });
 
 test('a busy card is left alone among cards that CUDA counts in another order', async () => {

@@ -42,7 +42,7 @@ function maxArrayBytes({ device, report }: Bench): number {
   );
 }
 
-/** Equal arrays of the largest size, from `wantedBytes` down by halves, that the device grants. */
+/** Equal arrays of the largest size, from `wantedBytes` down by halves, that the device grants, ready to be timed. */
 export async function reserveArrays(
   bench: Bench,
   count: number,
@@ -58,7 +58,10 @@ export async function reserveArrays(
       if (!array) break;
       arrays.push(array);
     }
-    if (arrays.length === count) return arrays;
+    if (arrays.length === count) {
+      await bench.memory.rest();
+      return arrays;
+    }
     await bench.memory.freeAll();
   }
   throw new Skip(`it needs room for ${count + 1} arrays of ${formatBytes(leastBytes)}`);

@@ -5,27 +5,28 @@ import { probeMachine } from '../run.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Probes a card on which an allocation, granted or refused, moves the clock on by this much for each GiB. */
-async function probe(card: object, { grantMs, refusalMs }: { grantMs: number; refusalMs: number }) {
+/** Probes a card on which each refusal moves the clock on by `refusalMs`. */
+async function probe(card: object, refusalMs = 0) {
   let nowMs = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
-  let largeRefusals = 0;
-  const machine = tamper(modelMachine({ vendor: 'amd', ...card }), (device) => ({
+  const askedBytes = [];
+  const machine = tamper(modelMachine(card), (device) => ({
     async allocate(bytes) {
+      askedBytes.push(bytes);
       const buffer = await device.allocate(bytes);
-      nowMs += ((buffer === null ? refusalMs : grantMs) * bytes) / GiB;
-      if (buffer === null && bytes > 7 * GiB) largeRefusals++;
+      if (buffer === null) nowMs += refusalMs;
       return buffer;
     },
   }));
   const [{ memory, findings }] = (await probeMachine(machine, { only: ['capacity', 'largest-allocation'] })).reports;
   const { usableBytes, spilledBytes, corruptBytes, largestAllocationBytes } = memory;
   const codes = findings.map(({ code }) => code);
-  return { largeRefusals, memory, figures: { usableBytes, spilledBytes, corruptBytes, largestAllocationBytes, codes } };
+  return { askedBytes, memory, figures: { usableBytes, spilledBytes, corruptBytes, largestAllocationBytes, codes } };
 }
 
-const QUICK = { grantMs: 0, refusalMs: 0 };
-const SLOW = { grantMs: 200, refusalMs: 0 };
+const IN_CHUNKS = { vendor: 'intel', api: 'opencl' };
+const AT_ONCE = { vendor: 'nvidia', api: 'opencl' };
+const largeOf = ({ askedBytes }) => askedBytes.filter((bytes) => bytes > 7 * GiB);
 
 test.each([
   ['a sound card', {}],
@@ -35,13 +36,25 @@ test.each([
   ['offsets that wrap', { wrapsAtBytes: 4 * GiB }],
   ['a limit on one buffer', { maxAllocationBytes: 2 * GiB }],
 ])('%s gives the same figures from one large chunk as from small ones', async (_, card) => {
-  const [quick, slow] = [await probe(card, QUICK), await probe(card, SLOW)];
-  expect(slow.figures).toEqual(quick.figures);
-  expect(Math.abs(slow.memory.fullSpeedBytes - quick.memory.fullSpeedBytes)).toBeLessThanOrEqual(32 * MiB);
+  const [inChunks, atOnce] = [await probe({ ...card, ...IN_CHUNKS }), await probe({ ...card, ...AT_ONCE })];
+  expect(atOnce.figures).toEqual(inChunks.figures);
+  expect(Math.abs(atOnce.memory.fullSpeedBytes - inChunks.memory.fullSpeedBytes)).toBeLessThanOrEqual(32 * MiB);
 });
 
-test('a driver whose refusals are slow too is asked only once', async () => {
+test('through WebGPU the card is filled in chunks, so that every kind of run finds the same usable memory', async () => {
+  const isLargeFirst = ({ askedBytes }) => askedBytes.findIndex((bytes) => bytes > 7 * GiB) < 5;
+  expect(isLargeFirst(await probe(AT_ONCE))).toBe(true);
+  expect(isLargeFirst(await probe({ ...AT_ONCE, api: 'webgpu' }))).toBe(false);
+});
+
+test('a size that the empty card refused is not asked for again', async () => {
+  const large = largeOf(await probe({ ...AT_ONCE, maxAllocationBytes: 7.75 * GiB - 3 * MiB }));
+  expect(large.length).toBeGreaterThan(1);
+  expect(large).toEqual([...new Set(large)]);
+});
+
+test('a driver whose refusals are slow is not asked step by step', async () => {
   const card = { maxAllocationBytes: 2 * GiB };
-  const [quick, slow] = [await probe(card, QUICK), await probe(card, { grantMs: 200, refusalMs: 200 })];
-  expect(slow.largeRefusals).toBe(quick.largeRefusals + 1);
+  const [inChunks, atOnce] = [await probe({ ...card, ...IN_CHUNKS }), await probe({ ...card, ...AT_ONCE }, 1000)];
+  expect(largeOf(atOnce)).toEqual(largeOf(inChunks));
 });

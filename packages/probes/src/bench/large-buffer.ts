@@ -10,8 +10,8 @@ const SEARCH_MS = 500;
 const ON_CARD_SHARE = 0.99;
 
 /**
- * Holds one written and verified buffer of `mostBytes`, or as little less as is granted. Gives nothing unless the
- * counter shows it on the card. It goes down by single steps, since only the granted try is slow.
+ * On an empty card, holds one written and verified buffer of `mostBytes`, or as little less as is granted. Gives nothing
+ * unless the counter shows it on the card. It goes down by single steps, since only the granted try is slow.
  */
 export async function claimLargeBuffer(bench: Bench, mostBytes: number, pieceBytes: PieceSize): Promise<Written[]> {
   const { memory, device } = bench;
@@ -22,8 +22,11 @@ export async function claimLargeBuffer(bench: Bench, mostBytes: number, pieceByt
   const deadlineMs = performance.now() + SEARCH_MS;
   for (let bytes = roundDown(mostBytes, stepBytes); bytes > Math.max(0, leastBytes); bytes -= stepBytes) {
     const pieces = await memory.claim(bytes, { pieceBytes });
-    if (!pieces && performance.now() > deadlineMs) break;
-    if (!pieces) continue;
+    if (!pieces) {
+      memory.refusedWhenEmptyBytes = bytes;
+      if (performance.now() > deadlineMs) break;
+      continue;
+    }
     const takenBytes = freeBeforeBytes - ((await bench.freeBytes()) ?? freeBeforeBytes);
     if (takenBytes >= bytes * ON_CARD_SHARE && (await memory.verifyBuffer(pieces)) === 'sound') return pieces;
     await memory.free(pieces);

@@ -1,9 +1,11 @@
-import { type DeviceKind, GiB, MiB } from '@tare/schema';
+import { type DeviceKind, GiB, MiB, roundDown } from '@tare/schema';
 
 const SOFTWARE_BUDGET_BYTES = 256 * MiB;
 const MAX_LOOK_PAST_BYTES = 2 * GiB;
 /** Room for the contexts of a few arriving jobs, which the driver lists only once they have one. */
 const ARRIVAL_BYTES = 2 * GiB;
+/** A buffer of whole pages wastes none of the card. */
+const PAGE_BYTES = 2 * MiB;
 
 export interface Circumstances {
   kind: DeviceKind | null;
@@ -40,7 +42,7 @@ export function limitsOf(circumstances: Circumstances): Limits {
   const cardBytes = Math.max(0, (roomBytes ?? Infinity) - marginBytes);
   const holdBytes = Math.min(capBytes, cardBytes);
   const shortOfEndBytes =
-    isUnattended && !isShared ? roomBytes - Math.min(ARRIVAL_BYTES, Math.ceil(roomBytes / 4)) : null;
+    isUnattended && !isShared ? roundDown(roomBytes - Math.min(ARRIVAL_BYTES, roomBytes / 4), PAGE_BYTES) : null;
   const stopped = { holdBytes, ceilingBytes: holdBytes, shortOfEndBytes };
   if (isShared || capBytes < cardBytes) return { ...stopped, boundBy: 'budget', displayMarginBytes: 0 };
   if (marginBytes > 0) return { ...stopped, boundBy: 'display', displayMarginBytes: marginBytes };

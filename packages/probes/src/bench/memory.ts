@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import {
   bitPattern,
   type Device,
@@ -17,6 +18,8 @@ import { TimerCheck } from './timer-check.ts';
 /** No kernel over this much comes near a display watchdog's two seconds. */
 const MAX_STRETCH_BYTES = GiB;
 const PROOF_BYTES = 64 * KiB;
+/** NVIDIA's driver clears freed memory in the background, which slows kernels by a tenth. An H200 clears 390 GB/s. */
+const CLEARED_BYTES_PER_SECOND = 300e9;
 
 /** A region, and what was written to it. */
 export interface Written {
@@ -47,12 +50,15 @@ export const launchOn = (kernel: 'fill' | 'verify', { region, pattern }: Written
 
 /** A device's memory as the probes use it: allocated, written and checked, and all freed at the end. */
 export class DeviceMemory {
-  private readonly held = new Set<number>();
+  private readonly heldBytesByBuffer = new Map<number, number>();
+  private clearedAtMs = 0;
   /** Random at first, so that what an earlier process left in memory never passes a check. */
   private lastSeed = randomInt(2 ** 31);
 
   /** The largest single buffer that has verified to its end so far. */
   largestSoundBytes = 0;
+  /** The smallest single buffer that was refused while nothing else was held. */
+  refusedWhenEmptyBytes = Infinity;
   readonly timer = new TimerCheck();
 
   /** A simulated card's times are computed, and have nothing to do with the host's. */
@@ -94,7 +100,7 @@ export class DeviceMemory {
   async claim(bytes: number, { writtenBytes = bytes, pieceBytes }: ClaimOptions = {}): Promise<Written[] | null> {
     const buffer = await this.device.allocate(bytes);
     if (buffer === null) return null;
-    this.held.add(buffer);
+    this.heldBytesByBuffer.set(buffer, 0);
     const stretches: Written[] = [];
     for (let offsetBytes = 0; offsetBytes < writtenBytes; ) {
       const wantedBytes = pieceBytes?.(offsetBytes) ?? MAX_STRETCH_BYTES;
@@ -102,9 +108,12 @@ export class DeviceMemory {
       stretches.push({ region: { buffer, offsetBytes, bytes: stretchBytes }, pattern: bitPattern(this.newSeed()) });
       offsetBytes += stretchBytes;
     }
-    if (await this.attempt(stretches.map((stretch) => launchOn('fill', stretch)))) return stretches;
-    await this.free(stretches);
-    return null;
+    if (!(await this.attempt(stretches.map((stretch) => launchOn('fill', stretch))))) {
+      await this.free(stretches);
+      return null;
+    }
+    this.heldBytesByBuffer.set(buffer, bytes);
+    return stretches;
   }
 
   /** A buffer that is on the card, though nothing useful is written to it. */
@@ -158,11 +167,24 @@ export class DeviceMemory {
   }
 
   async freeAll(): Promise<void> {
-    await this.release([...this.held]);
+    await this.release([...this.heldBytesByBuffer.keys()]);
   }
 
   private async release(buffers: number[]): Promise<void> {
-    for (const buffer of buffers) this.held.delete(buffer);
+    const bytes = sumOf(buffers.map((buffer) => this.heldBytesByBuffer.get(buffer) ?? 0));
+    for (const buffer of buffers) this.heldBytesByBuffer.delete(buffer);
     if (buffers.length > 0) await this.device.free(buffers);
+    this.noteFreed(bytes);
+  }
+
+  /** Takes note of memory that has gone back to the driver just now. */
+  noteFreed(bytes: number): void {
+    this.clearedAtMs = Math.max(this.clearedAtMs, performance.now() + (1000 * bytes) / CLEARED_BYTES_PER_SECOND);
+  }
+
+  /** Leaves the card alone until the driver has cleared what was freed, and at least until `leastUntilMs`. */
+  async rest(leastUntilMs = 0): Promise<void> {
+    const restMs = Math.max(this.clearedAtMs, leastUntilMs) - performance.now();
+    if (this.takesRealTime && restMs > 0) await delay(restMs);
   }
 }

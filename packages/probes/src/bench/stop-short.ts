@@ -1,5 +1,4 @@
 import type { Bench } from './bench.ts';
-import type { Limits } from './limits.ts';
 
 /** Up to this long, a full card is hardly ever met by a job that starts. */
 const QUICK_SECONDS = 0.02;
@@ -18,13 +17,10 @@ export function briefHoldBytes({ limits, report }: Pick<Bench, 'limits' | 'repor
   return Math.min(holdBytes, shortOfEndBytes);
 }
 
-/** The most for one buffer where filling is very slow: a process cannot be ended while it makes or frees one. */
-export function slowBufferBytes({ holdBytes, shortOfEndBytes }: Limits): number {
-  return Math.min(holdBytes, Math.floor((shortOfEndBytes ?? Infinity) * VERY_SLOW_SHARE));
-}
-
-/** As `briefHoldBytes`, for one buffer. */
+/** As `briefHoldBytes`, for one buffer: a process cannot be ended in the middle of making or freeing it. */
 export function briefBufferBytes(bench: Pick<Bench, 'limits' | 'report'>): number {
+  const { shortOfEndBytes } = bench.limits;
   const isVerySlow = (bench.report.capacity?.heldFullSeconds ?? Infinity) > VERY_SLOW_SECONDS;
-  return isVerySlow ? slowBufferBytes(bench.limits) : briefHoldBytes(bench);
+  const mostBytes = shortOfEndBytes !== null && isVerySlow ? Math.floor(shortOfEndBytes * VERY_SLOW_SHARE) : Infinity;
+  return Math.min(briefHoldBytes(bench), mostBytes);
 }

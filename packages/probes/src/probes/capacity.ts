@@ -4,7 +4,6 @@ import type { Bench } from '../bench/bench.ts';
 import { claimLargeBuffer } from '../bench/large-buffer.ts';
 import { floorPowerOfTwo, launchOn, sumOf, type Written } from '../bench/memory.ts';
 import { type ChunkTime, segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
-import { slowBufferBytes, VERY_SLOW_SECONDS } from '../bench/stop-short.ts';
 import { rounded } from '../bench/timing.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 import { Skip } from '../skip.ts';
@@ -23,14 +22,13 @@ interface Filling {
 }
 
 /** Some APIs grant a large buffer and then wrap its offsets, which would make all of the card look corrupt. */
-async function findSoundChunk({ memory, device, limits }: Bench): Promise<ChunkTime> {
+async function soundChunkBytes({ memory, device, limits }: Bench): Promise<number> {
   const { smallestStepBytes, maxRegionBytes } = device.traits;
   const wantedBytes = floorPowerOfTwo(Math.min(GiB, maxRegionBytes, limits.holdBytes / CHUNKS_PER_CARD));
   for (let bytes = wantedBytes; bytes >= smallestStepBytes; bytes /= 2) {
-    const startMs = performance.now();
-    if ((await memory.tryBuffer(bytes)) === 'sound') return { bytes, seconds: (performance.now() - startMs) / 1000 };
+    if ((await memory.tryBuffer(bytes)) === 'sound') return bytes;
   }
-  return { bytes: Math.max(wantedBytes, smallestStepBytes), seconds: 0 };
+  return Math.max(wantedBytes, smallestStepBytes);
 }
 
 function pieceBytesAt({ device, limits }: Bench, chunkBytes: number, heldBytes: number): number {
@@ -39,17 +37,16 @@ function pieceBytesAt({ device, limits }: Bench, chunkBytes: number, heldBytes: 
 }
 
 /**
- * Allocating the whole card takes seconds through Vulkan, and NVIDIA's driver then has to clear it. So it is done once
- * for two probes: the first chunk is the buffer that `largest-allocation` would ask for. Other drivers are spared this
- * where they are quick, since AMD's OpenCL puts a buffer that is a little too large in host RAM.
+ * NVIDIA's driver clears a card that was full before it allocates again, so the card is filled once for two probes: the
+ * first chunk is the buffer that `largest-allocation` would ask for. Not through Vulkan, where the room that page tables
+ * take depends on the buffers' sizes, nor on AMD, whose OpenCL puts a buffer that is a little too large in host RAM.
  */
-async function claimFirstChunk(bench: Bench, trial: ChunkTime): Promise<Written[]> {
+async function claimFirstChunk(bench: Bench, chunkBytes: number): Promise<Written[]> {
   const { limits, isContended, report } = bench;
+  if (report.device.vendor !== 'nvidia' || report.api === 'webgpu') return [];
   if (!bench.includesProbe('largest-allocation') || limits.boundBy !== 'card' || isContended) return [];
-  const isVerySlow = (trial.seconds * limits.holdBytes) / trial.bytes > VERY_SLOW_SECONDS;
-  if (!isVerySlow && report.device.vendor !== 'nvidia') return [];
-  const bytes = isVerySlow ? slowBufferBytes(limits) : (limits.shortOfEndBytes ?? limits.holdBytes);
-  return claimLargeBuffer(bench, bytes, (offsetBytes) => pieceBytesAt(bench, trial.bytes, offsetBytes));
+  const bytes = limits.shortOfEndBytes ?? limits.holdBytes;
+  return claimLargeBuffer(bench, bytes, (offsetBytes) => pieceBytesAt(bench, chunkBytes, offsetBytes));
 }
 
 /** Allocates and writes chunks, which halve at each refusal, until the smallest is refused or the ceiling is met. */
@@ -131,11 +128,10 @@ export const capacity: Probe = {
   runsAlone: 'unattended',
   async run(bench): Promise<ProbeFigures> {
     if (bench.limits.ceilingBytes < bench.device.traits.smallestStepBytes) throw new Skip('there is no room to probe');
-    const trial = await findSoundChunk(bench);
-    const chunkBytes = trial.bytes;
+    const chunkBytes = await soundChunkBytes(bench);
     const freeBeforeBytes = await bench.freeBytes();
     const startMs = performance.now();
-    const first = await claimFirstChunk(bench, trial);
+    const first = await claimFirstChunk(bench, chunkBytes);
     const firstBytes = sumOf(first.map(({ region }) => region.bytes));
     const { chunks: rest, wasRefused, fullSinceMs } = await fillCard(bench, chunkBytes, firstBytes);
     const chunks = [...first, ...rest];

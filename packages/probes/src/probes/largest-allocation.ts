@@ -15,6 +15,7 @@ export const largestAllocation: Probe = {
     let corruptAllocationBytes: number | null = null;
     const largestAllocationBytes = await findLargest(mostBytes, stepBytes, async (bytes) => {
       if (bytes <= memory.largestSoundBytes) return true;
+      if (bytes >= memory.refusedWhenEmptyBytes) return false;
       const result = await memory.tryBuffer(bytes);
       if (result === 'corrupt') corruptAllocationBytes = Math.min(bytes, corruptAllocationBytes ?? bytes);
       return result === 'sound';

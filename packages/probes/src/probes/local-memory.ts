@@ -27,6 +27,7 @@ export const localMemory: Probe = {
     }
     // A reservation stays until the limit is set again.
     await device.setStackLimit(defaultLimitBytes);
+    bench.memory.noteFreed(points.at(-1)?.costBytes ?? 0);
 
     const [lower, upper] = points.slice(-2);
     if (!lower || !upper) throw new Skip('there is no room for kernels with 4 KiB a thread');

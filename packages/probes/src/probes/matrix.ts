@@ -17,10 +17,13 @@ const FIGURES: Record<MatrixPrecision, SpeedMetricName> = {
 /** Long enough to hide the launch, and far short of a display's watchdog. */
 const KERNEL_SECONDS = 0.0015;
 const TRIAL = { passesPerLaunch: 16, launches: 3 };
-const WARM_UP_LAUNCHES = 3;
-const SAMPLES = 15;
+/** A Hopper card meets its power limit after 35 ms of this load, so each precision is a short burst after a rest. */
+const REST_MS = 80;
+const WARM_UP_LAUNCHES = 1;
+const SAMPLES = 9;
 
 async function measure(bench: Bench, kernel: MatrixKernel, scratch: Region): Promise<Timing> {
+  const restedAtMs = performance.now() + REST_MS;
   const { precision } = kernel;
   const operands = randomOperands(kernel);
   const multiply = async (size: typeof TRIAL): Promise<{ seconds: number[]; copies: number }> => {
@@ -33,6 +36,7 @@ async function measure(bench: Bench, kernel: MatrixKernel, scratch: Region): Pro
 
   const trialSeconds = Math.min(...(await multiply(TRIAL)).seconds);
   const passesPerLaunch = Math.ceil((TRIAL.passesPerLaunch * KERNEL_SECONDS) / trialSeconds);
+  await bench.memory.rest(restedAtMs);
   const { seconds, copies } = await multiply({ passesPerLaunch, launches: WARM_UP_LAUNCHES + SAMPLES });
   return summarizeKernels(bench, seconds.slice(WARM_UP_LAUNCHES), flopsPerPass(kernel) * passesPerLaunch * copies);
 }
