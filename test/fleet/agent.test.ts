@@ -121,7 +121,8 @@ describe.concurrent('an agent', () => {
     const agent = machine.startAgent('--once', '--only', 'capacity');
     await until('the run', () => hub.host(machine.name)?.status === 'online');
     expect(await agent.stop(signal)).toBe(1);
-    expect(agent.stderr).toMatch(/^tare: .*\n$/);
+    // Another test's enrolment reloads the broker, which drops whoever is just connecting. The agent logs its second try.
+    expect(agent.stderr.replace(/^\{.* the broker .*\n/gm, '')).toMatch(/^tare: .*\n$/);
   });
 });
 
