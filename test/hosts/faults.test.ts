@@ -33,7 +33,7 @@ test('when a card drops out in a run, no other is taken for the next', async () 
   const host = new FakeHost([{ bytesPerSecond: 10e9 }, {}, {}]);
   host.addProcess(2, 400 * MiB);
   const running = host.probe('capacity,extra-contexts');
-  await until('the first card to open', () => host.opened().length > 0);
+  await until('the first card to open', () => host.opened().includes(0));
   host.lose(0);
   const { status, stderr, usable, reportOf } = await running;
   expect([host.opened(), usable]).toEqual([
