@@ -114,16 +114,16 @@ describe.concurrent('an agent', () => {
     expect(await agent.stop()).toBe(1);
     expect(agent.stderr).toContain('no answer yet from the broker');
   });
+});
 
-  test.for(['SIGTERM', 'SIGTSTP'] as const)('with --once ends its run on %s, with one line', async (signal) => {
-    const machine = await hub.enroll(new AgentHost(signal.toLowerCase()));
-    machine.setCard({ fault: 'hang' });
-    const agent = machine.startAgent('--once', '--only', 'capacity');
-    await until('the run', () => hub.host(machine.name)?.status === 'online');
-    expect(await agent.stop(signal)).toBe(1);
-    // Another test's enrolment reloads the broker, which drops whoever is just connecting. The agent logs its second try.
-    expect(agent.stderr.replace(/^\{.* the broker .*\n/gm, '')).toMatch(/^tare: .*\n$/);
-  });
+// Not beside the others: an enrolment reloads the broker, and an agent that is just connecting then logs a second try.
+test.for(['SIGTERM', 'SIGTSTP'] as const)('an agent with --once ends its run on %s, with one line', async (signal) => {
+  const machine = await hub.enroll(new AgentHost(signal.toLowerCase()));
+  machine.setCard({ fault: 'hang' });
+  const agent = machine.startAgent('--once', '--only', 'capacity');
+  await until('the run', () => hub.host(machine.name)?.status === 'online');
+  expect(await agent.stop(signal)).toBe(1);
+  expect(agent.stderr).toMatch(/^tare: .*\n$/);
 });
 
 test('a request names standard probes and enrolled agents alone', async () => {
