@@ -37,6 +37,8 @@ test('the whole suite gives one device through three APIs, with every byte expla
       [],
     );
     assert.ok(Math.abs(waterfall(report).unexplainedBytes ?? Infinity) <= 8 * MiB, report.api);
+    const fastest = Math.max(...report.capacity.segments.map(({ bytesPerSecond }) => bytesPerSecond));
+    assert.ok(fastest <= report.device.pinBandwidthBytesPerSecond, `${report.api} reads ${fastest} bytes a second`);
   }
   // The driver reserves local memory for every thread that the card can hold: a multiple of 512 on each multiprocessor.
   const [{ costs, device }] = reports;

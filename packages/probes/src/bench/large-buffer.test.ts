@@ -58,3 +58,14 @@ test('a driver whose refusals are slow is not asked step by step', async () => {
   const [inChunks, atOnce] = [await probe({ ...card, ...IN_CHUNKS }), await probe({ ...card, ...AT_ONCE }, 1000)];
   expect(largeOf(atOnce)).toEqual(largeOf(inChunks));
 });
+
+test('the wait for the host at the head of a queue does not make memory look faster than it is', async () => {
+  const machine = tamper(modelMachine({ ...AT_ONCE, bandwidthBytesPerSecond: 4e12 }), (device) => ({
+    async run(launches) {
+      const outcomes = await device.run(launches);
+      return outcomes.map((outcome, slot) => ({ ...outcome, seconds: outcome.seconds + (slot < 3 ? 4e-6 : 0) }));
+    },
+  }));
+  const [{ capacity }] = (await probeMachine(machine, { only: ['capacity', 'largest-allocation'] })).reports;
+  expect(new Set(capacity.segments.map(({ bytesPerSecond }) => bytesPerSecond))).toEqual(new Set([4e12]));
+});

@@ -81,13 +81,15 @@ async function readBack(
 ): Promise<{ times: ChunkTime[]; corruptBytes: number }> {
   const first = chunks[0] as Written;
   const oneElement = launchOn('verify', { ...first, region: { ...first.region, bytes: VECTOR_BYTES } });
-  const launches = [oneElement, oneElement, oneElement, ...chunks.map((chunk) => launchOn('verify', chunk))];
+  const empty = [oneElement, oneElement, oneElement];
+  // The first launches also wait for the host to queue them, so only the last ones show what a launch alone costs.
+  const launches = [...empty, ...chunks.map((chunk) => launchOn('verify', chunk)), ...empty];
   const times = chunks.map(({ region }) => ({ bytes: region.bytes, seconds: Infinity }));
   const corrupt = new Set<ChunkTime>();
   for (let pass = 0; pass === 0 || (judgeSpeed && pass < PASSES_BEFORE_SLOW && slowBytesOf(times) > 0); pass++) {
     const outcomes = await memory.run(launches);
     const launchSeconds = outcomes.reduce((least, { seconds }) => Math.min(least, seconds), Infinity);
-    for (const [index, { seconds, mismatch }] of outcomes.slice(-chunks.length).entries()) {
+    for (const [index, { seconds, mismatch }] of outcomes.slice(empty.length, -empty.length).entries()) {
       const time = times[index] as ChunkTime;
       time.seconds = Math.min(time.seconds, seconds - launchSeconds);
       if (mismatch) corrupt.add(time);
