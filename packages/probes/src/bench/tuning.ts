@@ -1,15 +1,16 @@
 import { ChildEndedError, type LaunchShape, VECTOR_BYTES } from '@tare/gpu';
-import type { Conditions } from '@tare/schema';
 import type { Bench } from './bench.ts';
 import { sumOf } from './memory.ts';
-import { type LaunchOfSample, secondsOf } from './timing.ts';
+import type { LaunchOfSample } from './timing.ts';
+import { measureWarm } from './warm-up.ts';
 
 const LAUNCHES_PER_SHAPE = 2;
 /** Their spread is about a thousandth, so more would hardly move the median. */
 const SAMPLES = { most: 11, least: 5, seconds: 0.25 };
-const WARM_UP = { batchSeconds: 0.03, plateauSeconds: 0.5, mostSeconds: 3, fullClockShare: 0.97 };
+/** On a steady card, the samples' mean time is within 0.4% of the shortest. */
+const MOST_MEAN_OVER_SHORTEST = 1.01;
 
-export interface Tuning {
+interface Tuning {
   shape: LaunchShape;
   /** How many samples there is time for. */
   samples: number;
@@ -40,32 +41,8 @@ async function launchableShapes(
   return shapes.length > 0 ? shapes : [memory.defaultShape];
 }
 
-function isAtFullClock(conditions: Conditions | null): boolean {
-  return (conditions?.coreClockHertz ?? 0) >= (conditions?.maxCoreClockHertz ?? Infinity) * WARM_UP.fullClockShare;
-}
-
-/** Loads the card until its clock is at its top or has stopped rising. Under Vulkan it halves within a short pause. */
-async function warmUp(bench: Bench, trial: LaunchOfSample): Promise<void> {
-  const [firstTimes, atStart] = await Promise.all([secondsOf(bench, trial, 1), bench.readConditions()]);
-  if (isAtFullClock(atStart)) return;
-  const batch = Math.min(100, Math.floor(WARM_UP.batchSeconds / sumOf(firstTimes)));
-  const peak = { hertz: 0, atSeconds: 0 };
-  for (let seconds = 0; seconds < WARM_UP.mostSeconds && seconds - peak.atSeconds < WARM_UP.plateauSeconds; ) {
-    const [times, conditions] = await Promise.all([
-      secondsOf(bench, trial, Math.max(1, batch)),
-      bench.readConditions(),
-    ]);
-    seconds += Math.max(sumOf(times), WARM_UP.batchSeconds);
-    const hertz = conditions?.coreClockHertz;
-    if (!hertz || isAtFullClock(conditions)) return;
-    if (hertz > peak.hertz) Object.assign(peak, { hertz, atSeconds: seconds });
-  }
-}
-
-/** Warms the card up, and finds the fastest launch shape by trying each on the card itself. */
-export async function tune(bench: Bench, trial: LaunchOfSample, candidates: LaunchShape[]): Promise<Tuning> {
-  const shapes = await launchableShapes(bench, trial, candidates);
-  await warmUp(bench, trial);
+/** Finds the fastest launch shape by trying each on the card itself. */
+async function tune(bench: Bench, trial: LaunchOfSample, shapes: LaunchShape[]): Promise<Tuning> {
   const launches = shapes.flatMap((shape) => Array<LaunchShape>(LAUNCHES_PER_SHAPE).fill(shape));
   const outcomes = await bench.memory.run(launches.map((shape, sample) => ({ ...trial(sample), shape })));
   const seconds = Math.min(...outcomes.map((outcome) => outcome.seconds));
@@ -73,4 +50,19 @@ export async function tune(bench: Bench, trial: LaunchOfSample, candidates: Laun
     shape: launches[outcomes.findIndex((outcome) => outcome.seconds === seconds)] as LaunchShape,
     samples: Math.max(SAMPLES.least, Math.min(SAMPLES.most, Math.floor(SAMPLES.seconds / seconds))),
   };
+}
+
+function agree(seconds: number[]): boolean {
+  return sumOf(seconds) / seconds.length <= Math.min(...seconds) * MOST_MEAN_OVER_SHORTEST;
+}
+
+/** Picks a shape with `trial` on the warm card, and gives the seconds from `takeSamples`. Both may be repeated. */
+export async function tuneAndSample(
+  bench: Bench,
+  trial: LaunchOfSample,
+  candidates: LaunchShape[],
+  takeSamples: (tuning: Tuning) => Promise<number[]>,
+): Promise<number[]> {
+  const shapes = await launchableShapes(bench, trial, candidates);
+  return measureWarm(bench, trial, async () => takeSamples(await tune(bench, trial, shapes)), agree);
 }

@@ -2,7 +2,7 @@ import { type ArithmeticPrecision, bitPattern, fmasPerThread, type Region, VECTO
 import { KiB, MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { type LaunchOfSample, secondsOf, summarizeKernels } from '../bench/timing.ts';
-import { tune } from '../bench/tuning.ts';
+import { tuneAndSample } from '../bench/tuning.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 
 /** Half precision counts exactly only up to 2,048, and a chain gains 64 a round. */
@@ -22,9 +22,10 @@ async function measure(bench: Bench, precision: ArithmeticPrecision, output: Reg
     (await secondsOf(bench, rehearsal, 1)).every((seconds) => seconds < KERNEL_SECONDS);
   while (region.bytes < output.bytes && (await isShort())) region.bytes *= 2;
 
-  const { shape, samples } = await tune(bench, rehearsal, SHAPES);
   const seed = bench.memory.newSeed();
-  const times = await secondsOf(bench, trialWith(seed), samples, shape);
+  const times = await tuneAndSample(bench, rehearsal, SHAPES, ({ shape, samples }) =>
+    secondsOf(bench, trialWith(seed), samples, shape),
+  );
   const fmas = fmasPerThread(precision, ROUNDS);
   await bench.memory.check(precision, { region, pattern: bitPattern(seed + fmas) });
   return summarizeKernels(bench, times, (2 * fmas * region.bytes) / VECTOR_BYTES);

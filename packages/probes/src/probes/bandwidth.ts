@@ -3,7 +3,7 @@ import { GiB, MiB, type Speed, type Timing } from '@tare/schema';
 import { type Bench, reserveArrays } from '../bench/bench.ts';
 import { launchOn, type Written } from '../bench/memory.ts';
 import { type LaunchOfSample, secondsOf, summarizeKernels } from '../bench/timing.ts';
-import { tune } from '../bench/tuning.ts';
+import { tuneAndSample } from '../bench/tuning.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 
 /** Large enough that the start and end of a launch cost under half a percent on the fastest cards. */
@@ -24,19 +24,22 @@ interface Test {
 
 async function measure(bench: Bench, { name, trial, bytes, results }: Test): Promise<Timing> {
   const { memory, report } = bench;
-  const { shape, samples } = await tune(bench, trial, SHAPES);
   const isRead = trial(0).kernel === 'verify';
-  // The search has left right answers behind, which the timed launches must not get the credit for.
   const spoilt = results.map(({ region }) => ({ region, pattern: floatPattern(memory.newSeed(), 0) }));
-  if (!isRead) await memory.run(spoilt.map((written) => launchOn('fill', written)));
-  const timing = summarizeKernels(bench, await secondsOf(bench, trial, samples, shape), bytes);
+  const seconds = await tuneAndSample(bench, trial, SHAPES, async ({ shape, samples }) => {
+    if (isRead) {
+      const [right, wrong] = await memory.run(
+        [results, spoilt].map(([written]) => ({ ...launchOn('verify', written as Written), shape })),
+      );
+      if (right?.mismatch || !wrong?.mismatch) throw new Error('read gave a wrong result');
+    } else {
+      // The search has left right answers behind, which the timed launches must not get the credit for.
+      await memory.run(spoilt.map((written) => launchOn('fill', written)));
+    }
+    return secondsOf(bench, trial, samples, shape);
+  });
   for (const result of results) await memory.check(name, result);
-  if (isRead) {
-    const [right, wrong] = await memory.run(
-      [results, spoilt].map(([written]) => ({ ...launchOn('verify', written as Written), shape })),
-    );
-    if (right?.mismatch || !wrong?.mismatch) throw new Error('read gave a wrong result');
-  }
+  const timing = summarizeKernels(bench, seconds, bytes);
   const pinRate = report.device.pinBandwidthBytesPerSecond;
   return { ...timing, pinShare: pinRate ? Number((timing.median / pinRate).toFixed(4)) : null };
 }
