@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { waterfall } from '@tare/analysis';
 import { localMachine, type Machine } from '@tare/gpu';
-import { probeMachine } from '@tare/probes';
+import { probeMachine, runProbes } from '@tare/probes';
 import { APIS, formatBytes, GiB, KiB, MiB } from '@tare/schema';
 import { codesOf, needsGpu, probe, wholeRun } from './support.ts';
 
@@ -44,6 +44,19 @@ test('the whole suite gives one device through three APIs, with every byte expla
   const [{ costs, device }] = reports;
   assert.equal(costs.localMemory.includedBytesPerThread, KiB);
   assert.equal(costs.localMemory.residentThreads % (512 * device.computeUnits), 0);
+});
+
+test('every API gives the same FP32 rate, within 3%', needsGpu, async () => {
+  const rates = (await wholeRun()).map(({ speed }) => speed.fp32FlopsPerSecond.median);
+  assert.ok(Math.min(...rates) >= 0.97 * Math.max(...rates), rates.join(', '));
+});
+
+test('through WebGPU, an unattended run finds the usable memory of a whole one, within a step', needsGpu, async (t) => {
+  const whole = (await wholeRun()).find(({ api }) => api === 'webgpu');
+  const { reports } = await runProbes({ apis: ['webgpu'], only: ['capacity', 'largest-allocation'], unattended: true });
+  const [wholeBytes, unattendedBytes] = [whole, reports[0]].map(({ memory }) => memory.usableBytes);
+  t.diagnostic(`${formatBytes(wholeBytes)} and ${formatBytes(unattendedBytes)}`);
+  assert.ok(Math.abs(wholeBytes - unattendedBytes) <= 4 * MiB);
 });
 
 test('a chunk that is really in host RAM is caught as spill', needsGpu, async (t) => {

@@ -1,4 +1,4 @@
-import { GiB, MiB } from '@tare/schema';
+import { GiB, MiB, roundDown } from '@tare/schema';
 import { afterEach, expect, test, vi } from 'vitest';
 import { modelMachine, tamper } from '../../../../test/support/machines.ts';
 import { probeMachine } from '../run.ts';
@@ -41,10 +41,50 @@ test.each([
   expect(Math.abs(atOnce.memory.fullSpeedBytes - inChunks.memory.fullSpeedBytes)).toBeLessThanOrEqual(32 * MiB);
 });
 
-test('through WebGPU the card is filled in chunks, so that every kind of run finds the same usable memory', async () => {
+test('through WebGPU, no buffer of the whole card takes part in its usable memory', async () => {
   const isLargeFirst = ({ askedBytes }) => askedBytes.findIndex((bytes) => bytes > 7 * GiB) < 5;
   expect(isLargeFirst(await probe(AT_ONCE))).toBe(true);
   expect(isLargeFirst(await probe({ ...AT_ONCE, api: 'webgpu' }))).toBe(false);
+});
+
+/** An unattended run through WebGPU, on a card whose driver sets 0.2% of a large buffer aside, and is slow to free. */
+async function probeUnattended(givesBackAtNextFree: boolean) {
+  let nowMs = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
+  const largeBytes = [];
+  const card = { ...AT_ONCE, api: 'webgpu', totalBytes: 80 * GiB, id: crypto.randomUUID() };
+  const machine = tamper(modelMachine(card), (device) => {
+    let aside = null;
+    return {
+      async allocate(bytes) {
+        const buffer = await device.allocate(bytes);
+        if (bytes <= GiB) return buffer;
+        largeBytes.push(bytes);
+        aside = { owner: buffer, buffer: await device.allocate(roundDown(bytes / 512, 2 * MiB)) };
+        return buffer;
+      },
+      async free(buffers) {
+        nowMs += 2000;
+        await device.free(buffers);
+        if (!aside || !(givesBackAtNextFree || buffers.includes(aside.owner))) return;
+        await device.free([aside.buffer]);
+        aside = null;
+      },
+    };
+  });
+  const options = { only: ['capacity', 'largest-allocation'], unattended: true };
+  const [{ memory, lowerBounds }] = (await probeMachine({ ...machine, source: 'measured' }, options)).reports;
+  expect(lowerBounds).toEqual(['largestAllocationBytes']);
+  expect(largeBytes.at(-1)).toBe(memory.largestAllocationBytes);
+  return { largeBuffers: largeBytes.length, usableBytes: memory.usableBytes };
+}
+
+test('an unattended run through WebGPU makes its large buffer once, and loses nothing to page tables', async () => {
+  expect(await probeUnattended(true)).toEqual({ largeBuffers: 1, usableBytes: 80 * GiB - 256 * MiB });
+});
+
+test('where the driver keeps what it set aside, usable memory is found without the large buffer', async () => {
+  expect(await probeUnattended(false)).toEqual({ largeBuffers: 2, usableBytes: 80 * GiB - 256 * MiB });
 });
 
 test('a size that the empty card refused is not asked for again', async () => {

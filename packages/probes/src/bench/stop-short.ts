@@ -17,10 +17,15 @@ export function briefHoldBytes({ limits, report }: Pick<Bench, 'limits' | 'repor
   return Math.min(holdBytes, shortOfEndBytes);
 }
 
+/** The largest buffer of an unattended run through an API that is very slow. */
+export function slowBufferBytes(shortOfEndBytes: number): number {
+  return Math.floor(shortOfEndBytes * VERY_SLOW_SHARE);
+}
+
 /** As `briefHoldBytes`, for one buffer: a process cannot be ended in the middle of making or freeing it. */
 export function briefBufferBytes(bench: Pick<Bench, 'limits' | 'report'>): number {
   const { shortOfEndBytes } = bench.limits;
   const isVerySlow = (bench.report.capacity?.heldFullSeconds ?? Infinity) > VERY_SLOW_SECONDS;
-  const mostBytes = shortOfEndBytes !== null && isVerySlow ? Math.floor(shortOfEndBytes * VERY_SLOW_SHARE) : Infinity;
+  const mostBytes = shortOfEndBytes !== null && isVerySlow ? slowBufferBytes(shortOfEndBytes) : Infinity;
   return Math.min(briefHoldBytes(bench), mostBytes);
 }

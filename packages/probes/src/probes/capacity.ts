@@ -1,14 +1,17 @@
 import { VECTOR_BYTES } from '@tare/gpu';
-import { GiB, type Memory, roundDown } from '@tare/schema';
+import { GiB, type Memory, MiB, roundDown } from '@tare/schema';
 import type { Bench } from '../bench/bench.ts';
 import { claimLargeBuffer } from '../bench/large-buffer.ts';
 import { floorPowerOfTwo, launchOn, sumOf, type Written } from '../bench/memory.ts';
 import { type ChunkTime, segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
+import { slowBufferBytes } from '../bench/stop-short.ts';
 import { rounded } from '../bench/timing.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 import { Skip } from '../skip.ts';
 
 const CHUNKS_PER_CARD = 32;
+/** Vulkan allocates and frees a card in these a sixth faster than in chunks of 1 GiB. */
+const WEBGPU_CHUNK_BYTES = 256 * MiB;
 /** Slow memory comes last, so the chunks at the card's end are timed in pieces. */
 const PIECES_AT_THE_END = 8;
 /** A cold or contended card looks slow once. Slow memory looks slow every time. */
@@ -22,9 +25,10 @@ interface Filling {
 }
 
 /** Some APIs grant a large buffer and then wrap its offsets, which would make all of the card look corrupt. */
-async function soundChunkBytes({ memory, device, limits }: Bench): Promise<number> {
+async function soundChunkBytes({ memory, device, limits, report }: Bench): Promise<number> {
   const { smallestStepBytes, maxRegionBytes } = device.traits;
-  const wantedBytes = floorPowerOfTwo(Math.min(GiB, maxRegionBytes, limits.holdBytes / CHUNKS_PER_CARD));
+  const mostBytes = report.api === 'webgpu' ? WEBGPU_CHUNK_BYTES : GiB;
+  const wantedBytes = floorPowerOfTwo(Math.min(mostBytes, maxRegionBytes, limits.holdBytes / CHUNKS_PER_CARD));
   for (let bytes = wantedBytes; bytes >= smallestStepBytes; bytes /= 2) {
     if ((await memory.tryBuffer(bytes)) === 'sound') return bytes;
   }
@@ -37,16 +41,18 @@ function pieceBytesAt({ device, limits }: Bench, chunkBytes: number, heldBytes: 
 }
 
 /**
- * NVIDIA's driver clears a card that was full before it allocates again, so the card is filled once for two probes: the
- * first chunk is the buffer that `largest-allocation` would ask for. Not through Vulkan, where the room that page tables
- * take depends on the buffers' sizes, nor on AMD, whose OpenCL puts a buffer that is a little too large in host RAM.
+ * A second fill is slow on NVIDIA, so the card is filled once for two probes: the first chunk is the buffer that
+ * `largest-allocation` would ask for. Not on AMD, whose OpenCL puts a buffer that is a little too large in host RAM.
  */
 async function claimFirstChunk(bench: Bench, chunkBytes: number): Promise<Written[]> {
   const { limits, isContended, report } = bench;
-  if (report.device.vendor !== 'nvidia' || report.api === 'webgpu') return [];
-  if (!bench.includesProbe('largest-allocation') || limits.boundBy !== 'card' || isContended) return [];
-  const bytes = limits.shortOfEndBytes ?? limits.holdBytes;
-  return claimLargeBuffer(bench, bytes, (offsetBytes) => pieceBytesAt(bench, chunkBytes, offsetBytes));
+  if (report.device.vendor !== 'nvidia' || !bench.includesProbe('largest-allocation')) return [];
+  if (limits.boundBy !== 'card' || isContended) return [];
+  const claim = (bytes: number): Promise<Written[]> =>
+    claimLargeBuffer(bench, bytes, (offsetBytes) => pieceBytesAt(bench, chunkBytes, offsetBytes));
+  if (report.api !== 'webgpu') return claim(limits.shortOfEndBytes ?? limits.holdBytes);
+  // Under Vulkan, a buffer of the whole card has its page tables in host RAM, which would add to usable memory.
+  return limits.shortOfEndBytes === null ? [] : claim(slowBufferBytes(limits.shortOfEndBytes));
 }
 
 /** Allocates and writes chunks, which halve at each refusal, until the smallest is refused or the ceiling is met. */
