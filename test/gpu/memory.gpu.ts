@@ -37,6 +37,7 @@ test('the whole suite gives one device through three APIs, with every byte expla
       [],
     );
     assert.ok(Math.abs(waterfall(report).unexplainedBytes ?? Infinity) <= 8 * MiB, report.api);
+    assert.ok(report.capacity.segments.length >= 16, report.api);
     const fastest = Math.max(...report.capacity.segments.map(({ bytesPerSecond }) => bytesPerSecond));
     assert.ok(fastest <= report.device.pinBandwidthBytesPerSecond, `${report.api} reads ${fastest} bytes a second`);
   }

@@ -58,6 +58,12 @@ test('chunks within a factor of two of each other are never slow, and the curve 
   );
 });
 
+test.each([32, 80, 316, 557, 1200])('a card of %i chunks has a curve of 16 to 32 segments', (count) => {
+  const { length } = segmentsOf(Array(count).fill({ bytes: 256 * MiB, seconds: 1e-4 }));
+  expect(length).toBeGreaterThanOrEqual(16);
+  expect(length).toBeLessThanOrEqual(32);
+});
+
 test('a timing holds the median, best, mean and spread of its samples', () => {
   expect(summarizeTimes([1, 2, 4, 5, 10], 20)).toMatchObject({
     median: 5,

@@ -16,10 +16,11 @@ export interface ChunkTime {
 }
 
 const paceOf = ({ bytes, seconds }: ChunkTime): number => seconds / bytes;
+const largestBytesOf = (chunks: ChunkTime[]): number => chunks.reduce((most, { bytes }) => Math.max(most, bytes), 0);
 
 /** Seconds a byte at full speed. Small chunks never reach it, and most of the large ones may be the slow ones. */
 function fastPace(chunks: ChunkTime[]): number {
-  const largestBytes = chunks.reduce((most, { bytes }) => Math.max(most, bytes), 0);
+  const largestBytes = largestBytesOf(chunks);
   return quantile(chunks.filter(({ bytes }) => bytes === largestBytes).map(paceOf), 0.1);
 }
 
@@ -43,12 +44,13 @@ export function slowBytesOf(chunks: ChunkTime[]): number {
 /** Speed across the address range, in few enough pieces to store and draw. */
 export function segmentsOf(chunks: ChunkTime[]): Capacity['segments'] {
   const spanBytes = sumOf(chunks.map(({ bytes }) => bytes)) / SEGMENTS;
+  const smallBelowBytes = Math.min(spanBytes / 8, largestBytesOf(chunks));
   const segments: (ChunkTime & { offsetBytes: number })[] = [];
   let offsetBytes = 0;
   for (const { bytes, seconds } of chunks) {
     const last = segments.at(-1);
     // The small chunks at the end join the last large one: alone, they would show the launch and not the memory.
-    if (last && (last.bytes < spanBytes || bytes < spanBytes / 8)) {
+    if (last && (last.bytes < spanBytes || bytes < smallBelowBytes)) {
       Object.assign(last, { bytes: last.bytes + bytes, seconds: last.seconds + seconds });
     } else {
       segments.push({ offsetBytes, bytes, seconds });

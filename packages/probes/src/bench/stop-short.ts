@@ -3,7 +3,7 @@ import type { Bench } from './bench.ts';
 /** Up to this long, a full card is hardly ever met by a job that starts. */
 const QUICK_SECONDS = 0.02;
 /** Where filling is this slow, as it is through Vulkan, a large buffer takes seconds to give back too. */
-export const VERY_SLOW_SECONDS = 1;
+export const VERY_SLOW_SECONDS = 0.75;
 const VERY_SLOW_SHARE = 0.4;
 
 /**
