@@ -18,10 +18,13 @@ export async function probe(...flags: string[]): Promise<Report[]> {
   return JSON.parse(stdout);
 }
 
-/** A whole run's reports: those in TARE_GPU_REPORTS, which saves the card a second run, or new ones. */
+let wholeRunReports: Report[] | undefined;
+
+/** A whole run's reports, which a file's tests share: those in TARE_GPU_REPORTS, which saves that run, or new ones. */
 export async function wholeRun(): Promise<Report[]> {
   const file = process.env.TARE_GPU_REPORTS;
-  return file ? JSON.parse(readFileSync(file, 'utf8')) : probe();
+  wholeRunReports ??= file ? JSON.parse(readFileSync(file, 'utf8')) : await probe();
+  return wholeRunReports;
 }
 
 export const codesOf = ({ findings }: Report) => findings.map(({ code }) => code);
