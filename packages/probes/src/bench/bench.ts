@@ -24,12 +24,22 @@ export interface Bench {
   startProcess(): Promise<() => Promise<unknown>>;
 }
 
-/** Gives a meter of what has been taken from the card since now. */
-export async function startMeter(bench: Bench): Promise<() => Promise<number>> {
-  if (bench.isContended) throw new Skip("other processes move the card's counters");
+/** Reads how many bytes have been taken from the card since the meter started. */
+export type Meter = () => Promise<number>;
+
+/** Gives null where no counter shows the device's memory. */
+export async function tryStartMeter(bench: Bench): Promise<Meter | null> {
   const beforeBytes = await bench.freeBytes();
-  if (beforeBytes === null) throw new Skip("no counter shows this device's memory");
+  if (beforeBytes === null) return null;
   return async () => beforeBytes - ((await bench.freeBytes()) ?? beforeBytes);
+}
+
+/** For a probe that has no figure without a meter. */
+export async function startMeter(bench: Bench): Promise<Meter> {
+  if (bench.isContended) throw new Skip("other processes move the card's counters");
+  const meter = await tryStartMeter(bench);
+  if (!meter) throw new Skip("no counter shows this device's memory");
+  return meter;
 }
 
 /** The largest buffer that is within the API's claim and that one kernel can address. */

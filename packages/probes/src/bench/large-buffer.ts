@@ -1,5 +1,5 @@
 import { MiB, roundDown } from '@tare/schema';
-import type { Bench } from './bench.ts';
+import { type Bench, type Meter, tryStartMeter } from './bench.ts';
 import type { PieceSize, Written } from './memory.ts';
 
 /** Page tables take a thousandth of what they map, at most. */
@@ -12,8 +12,7 @@ const ON_CARD_SHARE = 0.99;
 const TRIMMING_BYTES = 64 * MiB;
 
 /** Whether the buffer is on the card, and has taken no more of it than small chunks would. */
-async function costsItsSize(bench: Bench, bytes: number, freeBeforeBytes: number): Promise<boolean> {
-  const takenBytes = async (): Promise<number> => freeBeforeBytes - ((await bench.freeBytes()) ?? freeBeforeBytes);
+async function costsItsSize(bench: Bench, bytes: number, takenBytes: Meter): Promise<boolean> {
   const mostBytes = bytes * (1 + PAGE_TABLE_SHARE) + bench.device.traits.smallestStepBytes;
   // Under Vulkan, NVIDIA's driver sets 0.2% aside for page tables, and gives back what is unused when it next frees one.
   if ((await takenBytes()) > mostBytes) await bench.memory.tryBuffer(TRIMMING_BYTES);
@@ -28,8 +27,8 @@ async function costsItsSize(bench: Bench, bytes: number, freeBeforeBytes: number
 export async function claimLargeBuffer(bench: Bench, mostBytes: number, pieceBytes: PieceSize): Promise<Written[]> {
   const { memory, device } = bench;
   const stepBytes = device.traits.smallestStepBytes;
-  const freeBeforeBytes = await bench.freeBytes();
-  if (freeBeforeBytes === null) return [];
+  const takenBytes = await tryStartMeter(bench);
+  if (!takenBytes) return [];
   const leastBytes = mostBytes * (1 - PAGE_TABLE_SHARE) - stepBytes;
   const deadlineMs = performance.now() + SEARCH_MS;
   for (let bytes = roundDown(mostBytes, stepBytes); bytes > Math.max(0, leastBytes); bytes -= stepBytes) {
@@ -39,7 +38,7 @@ export async function claimLargeBuffer(bench: Bench, mostBytes: number, pieceByt
       if (performance.now() > deadlineMs) break;
       continue;
     }
-    const isAtCost = await costsItsSize(bench, bytes, freeBeforeBytes);
+    const isAtCost = await costsItsSize(bench, bytes, takenBytes);
     if (isAtCost && (await memory.verifyBuffer(pieces)) === 'sound') return pieces;
     await memory.free(pieces);
     break;
