@@ -8,6 +8,12 @@ import { codesOf, needsGpu, probe, wholeRun } from './support.ts';
 
 const FALSE_ALARMS = ['spill', 'slow-segment', 'corruption', 'busy', 'interrupted', 'above-physical-limit'];
 
+/** A clock that falls while the card is read puts a step in its speed curve. */
+function assertEvenCurve({ api, capacity }) {
+  const rates = capacity.segments.map(({ bytesPerSecond }) => bytesPerSecond);
+  assert.ok(Math.min(...rates) >= 0.85 * Math.max(...rates), `${api} reads ${rates.join(', ')} bytes a second`);
+}
+
 test('usable memory and the largest allocation are the same in ten runs', needsGpu, async (t) => {
   const figures = new Set<string>();
   for (let run = 0; run < 10; run++) {
@@ -40,6 +46,7 @@ test('the whole suite gives one device through three APIs, with every byte expla
     assert.ok(report.capacity.segments.length >= 16, report.api);
     const fastest = Math.max(...report.capacity.segments.map(({ bytesPerSecond }) => bytesPerSecond));
     assert.ok(fastest <= report.device.pinBandwidthBytesPerSecond, `${report.api} reads ${fastest} bytes a second`);
+    assertEvenCurve(report);
   }
   // The driver reserves local memory for every thread that the card can hold: a multiple of 512 on each multiprocessor.
   const [{ costs, device }] = reports;
@@ -58,6 +65,7 @@ test('through WebGPU, an unattended run finds the usable memory of a whole one, 
   const [wholeBytes, unattendedBytes] = [whole, reports[0]].map(({ memory }) => memory.usableBytes);
   t.diagnostic(`${formatBytes(wholeBytes)} and ${formatBytes(unattendedBytes)}`);
   assert.ok(Math.abs(wholeBytes - unattendedBytes) <= 4 * MiB);
+  assertEvenCurve(reports[0]);
 });
 
 test('a chunk that is really in host RAM is caught as spill', needsGpu, async (t) => {

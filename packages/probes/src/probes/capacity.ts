@@ -1,11 +1,12 @@
-import { VECTOR_BYTES } from '@tare/gpu';
 import { GiB, type Memory, MiB, roundDown } from '@tare/schema';
 import type { Bench } from '../bench/bench.ts';
 import { claimLargeBuffer } from '../bench/large-buffer.ts';
 import { floorPowerOfTwo, launchOn, sumOf, type Written } from '../bench/memory.ts';
-import { type ChunkTime, segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
+import { readBack } from '../bench/read-back.ts';
+import { segmentsOf, slowBytesOf } from '../bench/speed-map.ts';
 import { slowBufferBytes } from '../bench/stop-short.ts';
 import { rounded } from '../bench/timing.ts';
+import { keepBusy } from '../bench/warm-up.ts';
 import type { Probe, ProbeFigures } from '../probe.ts';
 import { Skip } from '../skip.ts';
 
@@ -14,8 +15,11 @@ const CHUNKS_PER_CARD = 32;
 const WEBGPU_CHUNK_BYTES = 256 * MiB;
 /** Slow memory comes last, so the chunks at the card's end are timed in pieces. */
 const PIECES_AT_THE_END = 8;
-/** A cold or contended card looks slow once. Slow memory looks slow every time. */
-const PASSES_BEFORE_SLOW = 4;
+/**
+ * Under Vulkan, NVIDIA's driver keeps the clock up for 3.5 s after a card is opened, and then only under load. So a fill
+ * that has taken this long loads the card before its end. A falling clock would bend the curve, and keep it full for longer.
+ */
+const WARM_UP = { afterMs: 2500, shortOfEndBytes: 2 * GiB, seconds: 0.3 };
 
 interface Filling {
   chunks: Written[];
@@ -23,6 +27,10 @@ interface Filling {
   /** When the card first had no room for a whole chunk. */
   fullSinceMs: number;
 }
+
+/** A CPU's speed says more about its other work than about its memory. */
+const judgesSpeed = ({ report, device }: Bench): boolean =>
+  report.device.kind !== 'software' && device.traits.hasDeviceTimer;
 
 /** Some APIs grant a large buffer and then wrap its offsets, which would make all of the card look corrupt. */
 async function soundChunkBytes({ memory, device, limits, report }: Bench): Promise<number> {
@@ -56,13 +64,14 @@ async function claimFirstChunk(bench: Bench, chunkBytes: number): Promise<Writte
 }
 
 /** Allocates and writes chunks, which halve at each refusal, until the smallest is refused or the ceiling is met. */
-async function fillCard(bench: Bench, chunkBytes: number, heldAtStartBytes: number): Promise<Filling> {
+async function fillCard(bench: Bench, chunkBytes: number, heldAtStartBytes: number, startMs: number): Promise<Filling> {
   const { memory, device, limits } = bench;
   const { smallestStepBytes } = device.traits;
   const chunks: Written[] = [];
   let heldBytes = heldAtStartBytes;
   let bytes = chunkBytes;
   let fullSinceMs = Infinity;
+  const warmUpAtBytes = limits.holdBytes - WARM_UP.shortOfEndBytes;
   while (bytes >= smallestStepBytes) {
     const triedBytes = Math.min(bytes, roundDown(limits.ceilingBytes - heldBytes, smallestStepBytes));
     const isNearlyFull = heldBytes + chunkBytes > limits.holdBytes || bytes < chunkBytes;
@@ -70,38 +79,17 @@ async function fillCard(bench: Bench, chunkBytes: number, heldAtStartBytes: numb
     if (triedBytes <= 0) return { chunks, wasRefused: false, fullSinceMs };
     const chunk = await memory.claim(triedBytes, { pieceBytes: () => pieceBytesAt(bench, chunkBytes, heldBytes) });
     if (chunk) {
+      const isTimeToWarmUp = heldBytes < warmUpAtBytes && heldBytes + triedBytes >= warmUpAtBytes;
       chunks.push(...chunk);
       heldBytes += triedBytes;
+      if (isTimeToWarmUp && judgesSpeed(bench) && performance.now() - startMs > WARM_UP.afterMs) {
+        await keepBusy(bench, () => launchOn('verify', chunks[0] as Written), WARM_UP.seconds);
+      }
     } else {
       bytes = floorPowerOfTwo(triedBytes - 1);
     }
   }
   return { chunks, wasRefused: true, fullSinceMs: Math.min(fullSinceMs, performance.now()) };
-}
-
-/** Verifies everything while all of it is held, which also times each chunk. */
-async function readBack(
-  { memory }: Bench,
-  chunks: Written[],
-  judgeSpeed: boolean,
-): Promise<{ times: ChunkTime[]; corruptBytes: number }> {
-  const first = chunks[0] as Written;
-  const oneElement = launchOn('verify', { ...first, region: { ...first.region, bytes: VECTOR_BYTES } });
-  const empty = [oneElement, oneElement, oneElement];
-  // The first launches also wait for the host to queue them, so only the last ones show what a launch alone costs.
-  const launches = [...empty, ...chunks.map((chunk) => launchOn('verify', chunk)), ...empty];
-  const times = chunks.map(({ region }) => ({ bytes: region.bytes, seconds: Infinity }));
-  const corrupt = new Set<ChunkTime>();
-  for (let pass = 0; pass === 0 || (judgeSpeed && pass < PASSES_BEFORE_SLOW && slowBytesOf(times) > 0); pass++) {
-    const outcomes = await memory.run(launches);
-    const launchSeconds = outcomes.reduce((least, { seconds }) => Math.min(least, seconds), Infinity);
-    for (const [index, { seconds, mismatch }] of outcomes.slice(empty.length, -empty.length).entries()) {
-      const time = times[index] as ChunkTime;
-      time.seconds = Math.min(time.seconds, seconds - launchSeconds);
-      if (mismatch) corrupt.add(time);
-    }
-  }
-  return { times, corruptBytes: sumOf([...corrupt].map(({ bytes }) => bytes)) };
 }
 
 /**
@@ -141,13 +129,12 @@ export const capacity: Probe = {
     const startMs = performance.now();
     const first = await claimFirstChunk(bench, chunkBytes);
     const firstBytes = sumOf(first.map(({ region }) => region.bytes));
-    const { chunks: rest, wasRefused, fullSinceMs } = await fillCard(bench, chunkBytes, firstBytes);
+    const { chunks: rest, wasRefused, fullSinceMs } = await fillCard(bench, chunkBytes, firstBytes, startMs);
     const chunks = [...first, ...rest];
     if (chunks.length === 0) throw new Error('the driver refused even the smallest allocation');
     const leftoverBytes = await bench.freeBytes();
-    // A CPU's speed says more about its other work than about its memory.
-    const judgeSpeed = bench.report.device.kind !== 'software' && bench.device.traits.hasDeviceTimer;
-    const { times, corruptBytes } = await readBack(bench, chunks, judgeSpeed);
+    const judgeSpeed = judgesSpeed(bench);
+    const { times, corruptBytes } = await readBack(bench.memory, chunks, judgeSpeed);
     // A large buffer is slow to free, and the card would be full all that time.
     await bench.memory.free(rest);
     await bench.memory.freeAll();
