@@ -62,7 +62,9 @@ test('a job that starts during the suite makes the agent back off', needsGpu, as
   const { totalBytes } = await cardNow();
   const flags = ['--idle', '1s', '--heartbeat', '1s', '--only', 'bandwidth,arithmetic,fft'];
   const agent = new Process(tareCommand('agent', '--join', joinFile, '--data', dataDir, ...flags));
-  await until('the probe to hold its arrays', async () => (await cardNow()).usedBytes > totalBytes / 10);
+  // The three arrays of `bandwidth` stop at 4 GiB each, which is under a tenth of a large card.
+  const heldBytes = Math.min(totalBytes / 10, 8 * GiB);
+  await until('the probe to hold its arrays', async () => (await cardNow()).usedBytes > heldBytes);
 
   const startMs = performance.now();
   const memory = await job.open();
